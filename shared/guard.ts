@@ -1,0 +1,33 @@
+export const MODES = ['agent', 'accept_edits', 'plan', 'dont_ask', 'bypass'] as const;
+
+export type Mode = (typeof MODES)[number];
+
+export type Decision = 'allow' | 'ask' | 'deny';
+
+/** What the policy says of one call. */
+export interface Verdict {
+  decision: Decision;
+  /** The id of the built-in rule, `user:<id>` for the user's own, or `mode:<mode>` when only the mode decided. */
+  rule: string;
+  /** Written for the agent: why, and what to do instead. */
+  reason: string;
+  /** Set when the call runs although part of it could not be judged. */
+  flagged?: true;
+}
+
+/** How a call was settled in the end, as the trace keeps it. */
+export interface Ruling extends Verdict {
+  decision: 'allow' | 'deny';
+  /** `nobody` means that it needed a person and none answered. */
+  by: 'guard' | 'person' | 'nobody';
+}
+
+export interface UserRule {
+  id: number;
+  decision: Decision;
+  /** A command prefix, a path (a folder or a glob), or a regular expression over the command or path. */
+  match: 'prefix' | 'path' | 'regex';
+  pattern: string;
+  /** The folder it holds for; null for everywhere. */
+  project: string | null;
+}

@@ -1,0 +1,29 @@
+import { LIMITS } from './limits.ts';
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+/** Keeps the head and the tail of a long text within `maxBytes`, and marks the cut. */
+export function clipMiddle(text: string, maxBytes: number = LIMITS.outputBytes): string {
+  if (text.length * 3 <= maxBytes) return text;
+  const bytes = encoder.encode(text);
+  if (bytes.length <= maxBytes) return text;
+  const half = Math.floor((maxBytes - 64) / 2);
+  const continuesCharacter = (at: number) => ((bytes[at] ?? 0) & 0xc0) === 0x80;
+  let headEnd = half;
+  let tailStart = bytes.length - half;
+  while (continuesCharacter(headEnd)) headEnd--;
+  while (continuesCharacter(tailStart)) tailStart++;
+  const [head, tail] = [bytes.subarray(0, headEnd), bytes.subarray(tailStart)].map((part) => decoder.decode(part));
+  return `${head}\n[… ${tailStart - headEnd} bytes cut …]\n${tail}`;
+}
+
+const PREAMBLE =
+  /^(?:(?:Created|Completed) At: [^\n]*\n\s*)*(?:Command exited with code (-?\d+)\.\s*(?:Command output:\n?|No output from the command\.)?)?/;
+
+/** Separates what a tool printed from the times and exit code that agy puts before it. */
+export function readToolOutput(text: string): { output: string; exitCode: number | null } {
+  const normal = text.replaceAll('\r\n', '\n');
+  const [preamble = '', code] = PREAMBLE.exec(normal) ?? [];
+  return { output: normal.slice(preamble.length), exitCode: code === undefined ? null : Number(code) };
+}
