@@ -1,0 +1,144 @@
+import type { JsonObject } from '#shared/json.ts';
+
+/** What the stand-in agy is and does. `{}` is a current, signed-in agy that gives a plain reply to anything. */
+export interface Scenario {
+  /** Decides which flags, subcommands, fields and exit codes exist. Default `1.5.14`. */
+  version?: string;
+  /** Default true. An expired login is only noticed at the first prompt. */
+  signedIn?: boolean | 'expired';
+  /** The first is the default. Ids that end in an effort, such as `-low`, form a family. */
+  models?: Model[];
+  /** The model that hooks and transcripts name, whatever was asked for. */
+  effectiveModel?: string;
+  /** Whether `hooks.json` files are read. Default `load`. */
+  hooks?: 'load' | 'ignore';
+  /** Whether a write inside the workspace needs permission in `default` mode. Default false, as recorded. */
+  writesAsk?: boolean;
+  /** Where conversations are kept. Default: `gemini` in the install folder. */
+  geminiDir?: string;
+  /** A prompt plays the first turn whose `when` it contains, else the next turn that has no `when` (the last repeats). */
+  turns?: ScriptedTurn[];
+  /** The tokens of every model call. By default they grow with the conversation. */
+  usage?: Partial<Usage>;
+  /** What `/usage` reports. */
+  quota?: QuotaGroup[];
+  /** Milliseconds between pieces of text. Default 0. */
+  paceMs?: number;
+  /** Carry on after `session/cancel`, SIGINT and SIGTERM. */
+  ignoreCancel?: boolean;
+  /** Stay alive when stdin closes or a one-shot run is over. */
+  neverExit?: boolean;
+  /** Send stream-json's `init` only once the first prompt is in. */
+  lateInit?: boolean;
+  /** `agentInfo.name` over ACP; `antigravity-acp` is the look-alike server. */
+  agentName?: string;
+  /** Play this recording in place of `turns`. No tool runs and no hook is called. */
+  replay?: string;
+  /** Write stdout this many bytes at a time, splitting lines and characters. */
+  chunkBytes?: number;
+  /** Environment variables whose values `log()` should show. */
+  logEnv?: string[];
+  /** Whether to keep what `log()` returns. Default true. */
+  log?: boolean;
+}
+
+export interface Model {
+  id: string;
+  label: string;
+}
+
+/** `input` leaves out `cacheRead`; `output` includes `thinking`. */
+export interface Usage {
+  input: number;
+  cacheRead: number;
+  output: number;
+  thinking: number;
+}
+
+export interface QuotaGroup {
+  name: string;
+  description?: string;
+  buckets: { window: 'weekly' | '5h'; remaining: number; resetsInMinutes: number }[];
+}
+
+export interface ScriptedTurn {
+  /** Text that the prompt must contain, in any case. */
+  when?: string;
+  /** Skip this turn unless a file in the session's folder holds this text. */
+  ifFile?: { path: string; contains: string };
+  /** The conversation's title, if this is its first turn. Default: the prompt's first words. */
+  title?: string;
+  actions: Action[];
+  /** Played whenever a Stop hook says `continue`. Given several lists, one for each time; the last repeats. */
+  rework?: Action[] | Action[][];
+}
+
+/**
+ * A turn is one model call for each tool, question or subagent, plus a last one.
+ *
+ * Any string may hold `{{cwd}}`, `{{addDir}}` (the first added folder), `{{artifacts}}`, `{{prompt}}`, `{{model}}`,
+ * `{{images}}` (how many came with the prompt) and `{{answer}}` (to the latest question).
+ */
+export type Action =
+  | { think: string }
+  | { say: string }
+  | ToolAction
+  | { ask: Question | Question[] }
+  | { subagent: Subagent }
+  /** The tokens of the model call under way, or else of the next. */
+  | { usage: Partial<Usage> }
+  /** Milliseconds. A cancel or a steering prompt cuts it short. */
+  | { wait: number }
+  /** Silence until a cancel or a steering prompt. */
+  | { hang: true }
+  /** `count` numbered lines of reply text, or as many file reads, at full speed unless `perSecond` is given. */
+  | { flood: { count: number; perSecond?: number; of?: 'text' | 'tools' } }
+  /** A line on stdout, as it is. */
+  | { garbage: string }
+  /** A message on stdout. Over ACP, one with a `sessionUpdate` key is wrapped as an update of this session. */
+  | { raw: JsonObject }
+  | { stderr: string }
+  /** Changes `.agents/hooks.json` in every added folder, with no tool call. */
+  | { tamper: true }
+  | Ending;
+
+/** Actions that end the turn. */
+export type Ending =
+  /** Exhausted quota; a string is the time to the reset, such as `2h5m0s`. Over ACP it looks like a reply. */
+  | { quota: true | string }
+  /** A model failure with this message. */
+  | { fail: string }
+  /** Ends an ACP turn with this reason, such as `refusal`. */
+  | { stopReason: string }
+  | { crash: { code?: number; stderr?: string } }
+  /** Exit 0 in mid-turn. */
+  | { exitWithoutResult: true };
+
+/**
+ * A call with agy's own tool and argument names; relative paths are made absolute. Files in the session's folder are
+ * really read and changed, and harmless commands really run. Anything else is only reported as having run.
+ */
+export interface ToolAction {
+  tool: string;
+  args?: JsonObject;
+  /** What a call that is not really run reports. */
+  output?: string;
+  exitCode?: number;
+  /** Fail with this message instead of running. */
+  error?: string;
+  /** For `sleep N`: also leave a detached grandchild, which sleeps for a minute and outlives a cancel. */
+  grandchild?: boolean;
+}
+
+export interface Question {
+  question: string;
+  options: string[];
+  multiple?: boolean;
+}
+
+export interface Subagent {
+  role: string;
+  prompt: string;
+  /** Played in a conversation of its own. What it says is its report. */
+  actions?: Action[];
+}
