@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type {
+  Breakdown,
+  Card,
+  Cockpit,
+  ConversationDetail,
+  DriftDetail,
+  IndexCounts,
+  IndexProgress,
+  Project,
+  SearchResult,
+  Summary,
+} from '../history.ts';
+import type { StepPage } from '../steps.ts';
+import { id, paging, path, returns } from './call.ts';
+
+export const historyCalls = {
+  /** Answers at once with what is indexed so far; changes bring the rest. */
+  'history.cockpit': returns<Cockpit>().given({}),
+  'history.detail': returns<ConversationDetail>().given({ id }),
+  'history.breakdown': returns<Breakdown>().given({ id }),
+  'history.drift': returns<DriftDetail>().given({ id }),
+  'history.steps': returns<StepPage>().given({ id, ...paging }),
+  /** The position in the timeline of the step that shows Antigravity's `stepIndex`, or else of the nearest one. */
+  'history.locate': returns<{ index: number }>().given({ id, stepIndex: z.int().min(0) }),
+  /** With `wait` it brings the index up to date first. */
+  'history.search': returns<SearchResult>().given({
+    query: z.string().max(1000),
+    limit: z.int().min(1).max(10_000).default(50),
+    wait: z.boolean().default(false),
+  }),
+
+  /** These three bring the index up to date first. */
+  'history.index': returns<IndexCounts>().given({ rebuild: z.boolean().default(false) }),
+  'history.list': returns<{ summaries: Summary[]; problems: string[] }>().given({ all: z.boolean().default(false) }),
+  /** `target` is an id, the start of one, or the absolute path of a transcript or conversation database. */
+  'history.show': returns<Summary & { breakdown: Breakdown }>().given({ target: path }),
+
+  'history.pin': returns<null>().given({ id, pinned: z.boolean() }),
+  /** A null title goes back to Antigravity's. */
+  'history.rename': returns<null>().given({ id, title: z.string().trim().min(1).max(200).nullable() }),
+  'history.archive': returns<null>().given({ id, archived: z.boolean() }),
+  'history.archiveProject': returns<null>().given({ id: path, archived: z.boolean() }),
+  /** Covers its subagents too. */
+  'history.markRead': returns<null>().given({ id }),
+  /** Makes it the active conversation and marks it read. */
+  'history.select': returns<null>().given({ id: id.nullable() }),
+  /** Moves its files and its subagents' to the trash. The caller asks the user first. */
+  'history.delete': returns<{ trashed: string[] }>().given({ id }),
+};
+
+export type HistoryChange =
+  | { type: 'history.cards'; changed: Card[]; removed: string[] }
+  | { type: 'history.projects'; projects: Project[] }
+  | { type: 'history.progress'; progress: IndexProgress }
+  | { type: 'history.selected'; id: string | null }
+  /** Their steps changed, so an open timeline or detail is out of date. Subagents are named too. */
+  | { type: 'history.steps'; ids: string[] };

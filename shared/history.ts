@@ -1,0 +1,239 @@
+import type { Usage } from './steps.ts';
+
+// `stepIndex` is always Antigravity's `step_index`. The call `history.locate` turns it into a place in the timeline.
+// Times are milliseconds since the epoch, except `lastActivity`.
+
+export type Product = 'desktop' | 'ide' | 'cli';
+
+export type Tier = 'fresh' | 'warm' | 'heavy' | 'polluted';
+
+/** What `gimbal history` prints of a conversation. The counts and the tier are null when no step could be read. */
+export interface Summary {
+  id: string;
+  title: string;
+  /** Null for a loose file. */
+  product: Product | null;
+  workspace: string | null;
+  model: string | null;
+  /** ISO 8601, in UTC. */
+  lastActivity: string;
+  prompts: number | null;
+  compactions: number | null;
+  toolCalls: number | null;
+  tier: Tier | null;
+  /** The size of the latest model call's prompt. */
+  contextTokens: number | null;
+  /** Everything it spent, rewound steps and checkpoint calls included, subagents not. */
+  tokens: Usage | null;
+  parentId: string | null;
+  subagentIds: string[];
+  badLines: number;
+  /** What could not be read, a sentence each. */
+  skipped: string[];
+  /** The start of the transcript is gone, so counts and tokens are lower bounds. */
+  headMissing: boolean;
+  /** The workspace is recorded nowhere and was taken from tool calls. */
+  workspaceGuessed: boolean;
+}
+
+/** Inferred from files, never exact. */
+export type LiveState = 'idle' | 'thinking' | 'permission' | 'question';
+
+export interface Meter {
+  tokens: number | null;
+  /** No call has followed the last compaction, so `tokens` is an estimate. */
+  estimated: boolean;
+  ceiling: number | null;
+  /** Antigravity's own limit, or the median of automatic compactions here or in other conversations. */
+  ceilingSource: 'recorded' | 'this-conversation' | 'other-conversations' | null;
+  /** Can pass 100 against a recorded limit. Null above an observed ceiling: a new one is being observed. */
+  percent: number | null;
+}
+
+export type Drift =
+  | {
+      state: 'known';
+      /** 0 is "HEAD in sync". */
+      behind: number;
+      /** There may be more than `behind`. */
+      atLeast: boolean;
+      /** Null when HEAD is detached. */
+      branch: string | null;
+    }
+  | { state: 'missing-folder' | 'no-repository' }
+  | { state: 'failed'; message: string };
+
+export interface Card extends Summary {
+  /** Null is General. */
+  projectId: string | null;
+  lastPrompt: string | null;
+  lastReply: string | null;
+  renamed: boolean;
+  pinned: boolean;
+  archived: boolean;
+  /** It sits under its parent's card and stays out of lists. A subagent whose parent is gone is not nested. */
+  nested: boolean;
+  /** Its own state or a subagent's, whichever is more urgent. */
+  live: LiveState;
+  unread: boolean;
+  promptsCompacted: number;
+  meter: Meter;
+  /** All its descendants. */
+  subagents: { count: number; tokens: Usage | null };
+  /** Null without a workspace, and until git has answered. */
+  drift: Drift | null;
+}
+
+export interface Project {
+  id: string;
+  name: string;
+  folders: string[];
+  archived: boolean;
+  /** False when it is only a folder that conversations ran in, unknown to Antigravity's project list. */
+  registered: boolean;
+}
+
+export interface IndexProgress {
+  /** `listing` reads conversations; `search` fills the search index, and the list is complete by then. */
+  phase: 'listing' | 'search' | 'ready';
+  done: number;
+  total: number;
+  /** Folders and side files that could not be read, a sentence each. */
+  problems: string[];
+}
+
+export interface Cockpit {
+  /** Newest first, without the nested ones. */
+  cards: Card[];
+  projects: Project[];
+  progress: IndexProgress;
+  selectedId: string | null;
+  geminiDir: string;
+}
+
+export interface ContextPoint {
+  stepIndex: number;
+  time: number | null;
+  tokens: number;
+}
+
+export interface Compaction {
+  stepIndex: number;
+  time: number | null;
+  manual: boolean;
+  tokensBefore: number | null;
+}
+
+export interface PromptRecord {
+  stepIndex: number;
+  time: number | null;
+  /** Cut at 4,000 characters; the timeline has all of it. */
+  text: string;
+  /** An approval of a plan, with no words of the user's. */
+  approval: boolean;
+  /** It fell out of the model's context. */
+  compacted: boolean;
+}
+
+export interface SubagentNode {
+  id: string;
+  role: string | null;
+  /** Null when its conversation is not on this machine. */
+  title: string | null;
+  tokens: Usage | null;
+  live: LiveState | null;
+  unread: boolean;
+  children: SubagentNode[];
+}
+
+export interface ConversationDetail {
+  card: Card;
+  /** At most about 500 points; those on either side of a compaction are always kept. */
+  chart: ContextPoint[];
+  compactions: Compaction[];
+  prompts: PromptRecord[];
+  latestSummary: { stepIndex: number; text: string } | null;
+  subagents: SubagentNode[];
+  /** For a CLI conversation. */
+  resumeCommand: string | null;
+  /** For a desktop conversation: a link that opens it in Antigravity. */
+  appLink: string | null;
+}
+
+export type VolumeCategory = 'reads' | 'terminal' | 'edits' | 'agents';
+
+/** A share of the context. `tokens` is an estimate: a quarter of the bytes. */
+export interface Weight {
+  bytes: number;
+  tokens: number;
+}
+
+export interface SkillUse extends Weight {
+  name: string;
+  stepIndex: number;
+}
+
+/** What fills the context since the last compaction. */
+export interface Breakdown {
+  /** The step of the last compaction; null when there was none. */
+  sinceStepIndex: number | null;
+  /** The prompt size of the first call, and how much the latest call adds to it. */
+  baseTokens: number | null;
+  growthTokens: number | null;
+  skills: { before: SkillUse[]; since: SkillUse[] };
+  volume: Record<VolumeCategory, Weight & { calls: number }>;
+  heaviestSteps: (Weight & { stepIndex: number; tool: string; subject: string })[];
+  files: (Weight & { stepIndex: number; path: string; reads: number; edits: number })[];
+}
+
+export interface MissedCommit {
+  hash: string;
+  subject: string;
+  author: string;
+  time: number;
+  /** Files that it changed and that the conversation read or edited, relative to the repository. */
+  overlap: string[];
+}
+
+export interface DriftDetail {
+  drift: Drift | null;
+  /** Newest first. */
+  commits: MissedCommit[];
+  files: { path: string; edited: boolean; stepIndex: number }[];
+}
+
+export interface SearchHit {
+  conversationId: string;
+  /** Null when the title matched. */
+  stepIndex: number | null;
+  snippet: string;
+  /** Start and end of each match in `snippet`. */
+  highlights: [number, number][];
+  kind: 'title' | 'prompt' | 'reply' | 'summary' | 'call' | 'output';
+  title: string;
+  time: number | null;
+}
+
+export interface SearchResult {
+  /** Titles first, then steps from the newest. */
+  hits: SearchHit[];
+  /** There are more hits than the limit. */
+  more: boolean;
+  /** False while the search index is still being filled. */
+  complete: boolean;
+}
+
+export interface IndexCounts {
+  conversations: number;
+  steps: number;
+  prompts: number;
+  badLines: number;
+  /** Bytes of Antigravity's files that this run had to read. */
+  bytesRead: number;
+  problems: string[];
+}
+
+const URGENCY: LiveState[] = ['idle', 'thinking', 'question', 'permission'];
+
+/** How a state rises from a subagent to its parent, and from a card to its project. */
+export const moreUrgent = (a: LiveState, b: LiveState): LiveState => (URGENCY.indexOf(b) > URGENCY.indexOf(a) ? b : a);
