@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GimbalError } from '../errors.ts';
 
 /** One call of the contract. The input is checked when it arrives; the output is our own, so it is only typed. */
 export interface Call<Input extends z.ZodType = z.ZodType, Output = unknown> {
@@ -18,11 +19,17 @@ export function returns<Output>() {
 
 export type OutputOf<C extends Call> = C extends Call<z.ZodType, infer Output> ? Output : never;
 
+export type Environment = Record<string, string | undefined>;
+
 /** Who made a call. */
 export interface Caller {
   door: 'window' | 'command';
   /** The environment that the caller's sessions run in. */
-  env: Record<string, string | undefined>;
+  env: Environment;
+  /** A person at a terminal can answer for the sessions that this caller starts or waits for. */
+  interactive?: boolean;
+  /** Aborts when the caller goes away. */
+  signal?: AbortSignal;
 }
 
 /** What a service provides for its part of the contract. */
@@ -32,6 +39,23 @@ export type Handlers<Calls extends Record<string, Call>> = {
     caller: Caller,
   ) => OutputOf<Calls[Name]> | Promise<OutputOf<Calls[Name]>>;
 };
+
+/** Checks a call as it arrived, from whatever door, and hands it to its handler. */
+export async function dispatch<Calls extends Record<string, Call>>(
+  contract: Calls,
+  handlers: Handlers<Calls>,
+  call: { name: string; input: unknown; caller: Caller },
+): Promise<unknown> {
+  const declared = Object.hasOwn(contract, call.name) ? contract[call.name] : undefined;
+  if (!declared) throw new GimbalError('usage', `Gimbal has no call named "${call.name}".`);
+  const parsed = declared.input.safeParse(call.input);
+  if (!parsed.success) throw new GimbalError('usage', `Bad input for ${call.name}: ${describeIssues(parsed.error)}`);
+  const handler = handlers[call.name] as (input: unknown, caller: Caller) => unknown;
+  return await handler(parsed.data, call.caller);
+}
+
+export const describeIssues = (error: z.ZodError): string =>
+  error.issues.map((issue) => [...issue.path, issue.message].join(': ')).join('; ');
 
 export const id = z.string().min(1).max(200);
 

@@ -1,0 +1,34 @@
+import type { Failure } from './errors.ts';
+import type { Model } from './models.ts';
+
+export interface AgyAbilities {
+  acp: boolean;
+  /** Prints stream-json. */
+  stream: boolean;
+  /** Takes prompts on stdin. */
+  streamInput: boolean;
+}
+
+export interface AgyInstall {
+  path: string;
+  /** Null when `--version` printed something else than a number. */
+  version: string | null;
+  abilities: AgyAbilities;
+}
+
+export interface AgyStatus {
+  install: AgyInstall | null;
+  /** Why no task can start, with the fix: `agy_missing`, `agy_broken`, `agy_too_old` or `signed_out`. */
+  problem: Failure | null;
+}
+
+export interface ModelCatalog {
+  models: Model[];
+  fetchedAt: number;
+}
+
+export interface SlashCommand {
+  /** Without the slash. */
+  name: string;
+  description: string;
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { MODES } from '../guard.ts';
+import { answer, type Request } from '../requests.ts';
+import { DRIVER_CHOICES, type Draft, type Session, type Turn } from '../sessions.ts';
+import type { ImageRef, Step, StepPage } from '../steps.ts';
+import { id, paging, path, returns } from './call.ts';
+
+// The sizes of prompts and images are checked by the service, whose refusal names the limit.
+const turnInput = {
+  prompt: z.string(),
+  imageIds: z.array(id).default([]),
+  /** An id, a label or a family. */
+  model: id.optional(),
+  effort: id.optional(),
+  mode: z.enum(MODES).optional(),
+  check: z.string().max(4096).optional(),
+  timeoutMs: z
+    .int()
+    .positive()
+    .max(2 ** 31 - 1)
+    .optional(),
+};
+
+export const sessionCalls = {
+  /** Starts a session with its first turn. Without `mode` it takes the project's. */
+  'sessions.start': returns<Turn>().given({
+    ...turnInput,
+    /** Null works in a scratch folder of Gimbal's, for a task that belongs to no project. */
+    cwd: path.nullable(),
+    driver: z.enum(DRIVER_CHOICES).optional(),
+    guarded: z.boolean().default(true),
+    /** Carries on a conversation begun elsewhere. */
+    conversationId: id.optional(),
+  }),
+  /** Queues a further turn. Model, mode and check stay with the session. */
+  'sessions.send': returns<Turn>().given({ ...turnInput, sessionId: id }),
+  /** Adds a prompt to the running turn at once. ACP only. */
+  'sessions.steer': returns<Turn>().given({ sessionId: id, prompt: z.string(), imageIds: z.array(id).default([]) }),
+  /** Stops the running turn, or else the next queued one. What is queued behind it is held. */
+  'sessions.cancel': returns<Turn>().given({ sessionId: id, turnId: id.optional() }),
+  /** Resolves when the turn, by default the last that is due, has ended or is held. */
+  'sessions.wait': returns<Turn>().given({ sessionId: id, turnId: id.optional() }),
+  'sessions.list': returns<Session[]>().given({}),
+  'sessions.get': returns<{ session: Session; turns: Turn[] }>().given({ sessionId: id }),
+  'sessions.trace': returns<StepPage>().given({ sessionId: id, ...paging }),
+  /** A mode holds from the next tool call on, even in mid-turn. */
+  'sessions.setMode': returns<Session>().given({ sessionId: id, mode: z.enum(MODES) }),
+  'sessions.markRead': returns<null>().given({ sessionId: id }),
+  /** Forgets Gimbal's record of a session. Antigravity's conversation stays. */
+  'sessions.delete': returns<null>().given({ sessionId: id }),
+
+  'queue.prompt': returns<string>().given({ turnId: id }),
+  'queue.edit': returns<Turn>().given({ turnId: id, prompt: z.string() }),
+  'queue.remove': returns<null>().given({ turnId: id }),
+  /** Takes a prompt out of the queue and steers the running turn with it. */
+  'queue.steer': returns<Turn>().given({ turnId: id }),
+  /** Lets a session's held prompts run. */
+  'queue.release': returns<null>().given({ sessionId: id }),
+
+  /** Longest wait first. */
+  'requests.list': returns<Request[]>().given({}),
+  'requests.answer': returns<null>().given({ requestId: id, answer }),
+
+  'images.add': returns<ImageRef>().given({ name: z.string().max(1024), base64: z.string() }),
+  /** A `data:` URL. */
+  'images.read': returns<string>().given({ imageId: id }),
+
+  /** `key` is a session's id, or any name for a composer that has none yet. */
+  'drafts.get': returns<Draft>().given({ key: id }),
+  'drafts.save': returns<null>().given({ key: id, text: z.string(), imageIds: z.array(id) }),
+  /** What a new task starts from: folders by last use, and the model last chosen in a window. */
+  'drafts.recent': returns<{ folders: string[]; model: string | null }>().given({}),
+};
+
+export type SessionChange =
+  | { type: 'session'; session: Session }
+  | { type: 'session-removed'; sessionId: string }
+  | { type: 'turn'; turn: Turn }
+  | { type: 'turn-removed'; sessionId: string; turnId: string }
+  | { type: 'step'; sessionId: string; step: Step }
+  | { type: 'request'; request: Request }
+  | { type: 'request-settled'; requestId: string };

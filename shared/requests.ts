@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { JsonObject } from './json.ts';
+import type { FileDiff } from './steps.ts';
+import type { ToolCategory } from './tools.ts';
+
+export interface ApprovalBody {
+  kind: 'approval';
+  tool: string;
+  category: ToolCategory;
+  /** The exact command, or the path or query. */
+  subject: string;
+  args: JsonObject;
+  diffs: FileDiff[];
+  /** Why it asks. */
+  rule: string;
+  reason: string;
+  /** What "always" would allow in this project; null when that is not on offer. */
+  prefix: string | null;
+}
+
+export interface QuestionField {
+  key: string;
+  title: string;
+  /** Empty for free text. */
+  options: { value: string; label: string }[];
+  multiple: boolean;
+  /** The key for an answer in the user's own words, where one is taken. */
+  otherKey: string | null;
+}
+
+export interface QuestionBody {
+  kind: 'question';
+  message: string;
+  fields: QuestionField[];
+}
+
+/** A program that agy would start unasked on opening a folder. */
+export interface FolderProgram {
+  kind: 'hook' | 'mcp' | 'unreadable';
+  /** The file that declares it, relative to the folder. */
+  file: string;
+  name: string;
+  command: string;
+}
+
+export interface TrustBody {
+  kind: 'trust';
+  folder: string;
+  programs: FolderProgram[];
+  /** The folder was trusted before, with other contents. */
+  changed: boolean;
+}
+
+export type RequestBody = ApprovalBody | QuestionBody | TrustBody;
+
+/** Something that waits for a person. */
+export type Request = RequestBody & {
+  id: string;
+  sessionId: string;
+  askedAt: number;
+  /** When it is refused for want of an answer; null if it can wait. */
+  expiresAt: number | null;
+};
+
+/** Approvals take `allow`, `always` or `deny`; trust takes `allow` or `deny`; questions take `reply`, or `deny` to skip. */
+export const answer = z.discriminatedUnion('choice', [
+  z.strictObject({ choice: z.enum(['allow', 'always', 'deny']) }),
+  z.strictObject({
+    choice: z.literal('reply'),
+    values: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
+  }),
+]);
+
+export type Answer = z.infer<typeof answer>;

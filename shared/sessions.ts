@@ -1,0 +1,119 @@
+import type { Failure } from './errors.ts';
+import type { Mode } from './guard.ts';
+import type { ImageRef, ToolStatus, Usage } from './steps.ts';
+
+export const DRIVER_CHOICES = ['auto', 'acp', 'stream'] as const;
+
+export type DriverChoice = (typeof DRIVER_CHOICES)[number];
+
+export type DriverKind = Exclude<DriverChoice, 'auto'>;
+
+export type TurnStatus =
+  | 'queued'
+  | 'running'
+  | 'completed'
+  | 'denied'
+  | 'failed'
+  | 'cancelled'
+  | 'timeout'
+  | 'interrupted';
+
+export const hasEnded = (status: TurnStatus): boolean => status !== 'queued' && status !== 'running';
+
+/**
+ * Among the kinds: `signed_out`, `quota`, `crash`, `no_result`, `refusal`, `timeout`, `conversation_lost`,
+ * `invalid_model`, `unsupervised`, `untrusted`, `check_failed`, `interrupted` and `agy` (any other that agy reports).
+ */
+export interface TurnError extends Failure {
+  /** The end of what agy wrote to stderr. */
+  stderr?: string;
+  /** When exhausted quota comes back, in milliseconds since the epoch. */
+  resetsAt?: number;
+}
+
+/** The last run of a turn's stop check. */
+export interface CheckResult {
+  command: string;
+  status: 'running' | 'passed' | 'failed' | 'interrupted';
+  exitCode: number | null;
+  output: string;
+  /** How often it ran in this turn: once, and once more for each rework. */
+  runs: number;
+}
+
+export interface Turn {
+  id: string;
+  sessionId: string;
+  conversationId: string | null;
+  /** The `turn` of its steps. Null until it starts. */
+  number: number | null;
+  status: TurnStatus;
+  /** A queued prompt that waits for a person to send it, after Stop or a restart. */
+  held: boolean;
+  /** The start of the prompt. The whole is its first step, or `queue.prompt` while it waits. */
+  promptPreview: string;
+  images: ImageRef[];
+  /** In changes, `response` and `tools` are filled in only once the turn has ended. */
+  response: string;
+  tools: { name: string; status: ToolStatus }[];
+  error: TurnError | null;
+  /** This turn's alone. */
+  usage: Usage | null;
+  /** A null `requested` leaves the choice to agy; a null `effective` was not observed. */
+  model: { requested: string | null; effective: string | null };
+  driver: DriverKind;
+  guard: 'full' | 'approvals-only' | 'off';
+  check: CheckResult | null;
+  /** The subject of a call that keeps failing. */
+  loop: string | null;
+  queuedAt: number;
+  startedAt: number | null;
+  endedAt: number | null;
+}
+
+export interface AgyProcessInfo {
+  pid: number;
+  driver: DriverKind;
+  state: 'busy' | 'idle';
+  /** How many turns this process has served. */
+  turns: number;
+  startedAt: number;
+}
+
+export interface Session {
+  id: string;
+  /** Null until agy has started the conversation. */
+  conversationId: string | null;
+  title: string;
+  /** Where agy works. */
+  cwd: string;
+  /** The folder whose mode, rules and check apply. It differs from `cwd` only for a worktree. */
+  project: string;
+  /** The id of the model for the next turn, effort included. Null leaves the choice to agy. */
+  model: string | null;
+  mode: Mode;
+  driver: DriverChoice;
+  guarded: boolean;
+  /** A stop check of its own, in place of the project's. */
+  check: string | null;
+  /** Of the running turn, else `queued` while one is due, else of the last turn. */
+  status: TurnStatus;
+  /** Prompts waiting, held ones included. */
+  queued: number;
+  /** A turn ended since a person last looked. */
+  unread: boolean;
+  lastPrompt: string;
+  lastReply: string;
+  usage: Usage | null;
+  /** How full the context window is, where agy says. */
+  context: { used: number; size: number } | null;
+  process: AgyProcessInfo | null;
+  createdAt: number;
+  lastActivity: number;
+}
+
+/** What is typed in a composer and not yet sent. */
+export interface Draft {
+  text: string;
+  images: ImageRef[];
+}

@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { DRIVER_CHOICES } from './sessions.ts';
+
+export const AUTOMATION_NOTICE =
+  "Google's terms allow an app to drive agy on a consumer login only while a person writes the prompts. " +
+  'They do not allow another agent, a loop or a queue to write them, nor wrapping agy’s print mode, and accounts ' +
+  'can be suspended for it. With a Gemini API key or Gemini Enterprise, that product’s own terms apply instead.';
+
+export const HOW_TO_AUTOMATE = 'Turn on Automation in Settings, or run: gimbal config set automation true';
+
+interface Setting {
+  group: string;
+  title: string;
+  description: string;
+  /** Holds the default too. */
+  schema: z.ZodDefault;
+}
+
+/** Every setting. The Settings screen and `gimbal config` are both made from this table. */
+export const SETTINGS = {
+  agyPath: {
+    group: 'agy',
+    title: 'agy executable',
+    description: 'Leave empty to use GIMBAL_AGY, your PATH or the usual install folders.',
+    schema: z.string().max(4096).default(''),
+  },
+  driver: {
+    group: 'agy',
+    title: 'Driver',
+    description: 'Auto uses ACP where agy has it. Stream serves agy before 1.5 and needs Automation.',
+    schema: z.enum(DRIVER_CHOICES).default('auto'),
+  },
+  automation: {
+    group: 'agy',
+    title: 'Automation',
+    description: 'Lets Gimbal and other programs write prompts: the stream driver and automatic rework.',
+    schema: z.boolean().default(false),
+  },
+  concurrentTurns: {
+    group: 'Turns',
+    title: 'Turns running at once',
+    description: 'Further turns wait in a queue.',
+    schema: z.int().min(1).max(32).default(3),
+  },
+  turnMinutes: {
+    group: 'Turns',
+    title: 'Longest turn, in minutes',
+    description: 'Time spent waiting for you does not count.',
+    schema: z.number().positive().max(10_080).default(60),
+  },
+  idleMinutes: {
+    group: 'Turns',
+    title: 'Keep an idle agy for, in minutes',
+    description: 'A follow-up starts sooner while agy is still running.',
+    schema: z.number().min(0).max(1440).default(10),
+  },
+  requireHooks: {
+    group: 'Guard',
+    title: 'Require hooks',
+    description: 'Fail a turn when agy does not load the guard’s hooks, rather than go on with approvals only.',
+    schema: z.boolean().default(false),
+  },
+  maxReworks: {
+    group: 'Guard',
+    title: 'Reworks after a failed check',
+    description: 'How often agy is sent back with the output, when Automation is on.',
+    schema: z.int().min(0).max(10).default(2),
+  },
+  theme: {
+    group: 'Appearance',
+    title: 'Theme',
+    description: 'Light, dark, or whichever the system uses.',
+    schema: z.enum(['system', 'light', 'dark']).default('system'),
+  },
+} satisfies Record<string, Setting>;
+
+export type SettingKey = keyof typeof SETTINGS;
+
+export type Settings = { [Key in SettingKey]: z.output<(typeof SETTINGS)[Key]['schema']> };
+
+export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
