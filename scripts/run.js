@@ -1,0 +1,102 @@
+// Behind every npm script: installs what the task lacks, then runs it on Node 24.
+import { readdirSync, readFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { ensureDependencies } from './dependencies.js';
+import { ensureElectron } from './electron-runtime.js';
+import { ensureLinuxPackages } from './linux-packages.js';
+import { root, run, SetupError } from './shell.js';
+
+const [taskName = '', ...args] = process.argv.slice(2);
+let node = process.execPath;
+
+/**
+ * The command that starts a dependency's program. Its script is named outright, as Windows has no shebangs.
+ * @param {string} dependency
+ * @param {string} program
+ */
+function tool(dependency, program = dependency) {
+  const folder = join(root, 'node_modules', dependency);
+  const manifest = readFileSync(join(folder, 'package.json'), 'utf8');
+  const script = new RegExp(`"bin":\\s*\\{[^}]*?"${program}":\\s*"([^"]+)"`).exec(manifest)?.[1];
+  if (!script) throw new SetupError(`${dependency} has no program "${program}". Remove node_modules and try again.`);
+  return join(folder, script);
+}
+
+/** @param {string[]} nodeArgs */
+const runNode = (...nodeArgs) => run(node, nodeArgs);
+
+/** @param {{ forTests: boolean }} options */
+function prepareElectron(options) {
+  const electron = ensureElectron(node);
+  ensureLinuxPackages(electron, options);
+  process.env.ELECTRON_EXEC_PATH = electron;
+  return electron;
+}
+
+/** On Linux the windows go to a screen and a message bus of their own. @param {string[]} nodeArgs */
+function runOffScreen(...nodeArgs) {
+  prepareElectron({ forTests: true });
+  if (process.platform !== 'linux') return runNode(...nodeArgs);
+  run('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', 'dbus-run-session', '--', node, ...nodeArgs]);
+}
+
+// Chromium refuses to sandbox itself as root.
+const sandboxArgs = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
+const build = () => runNode(tool('electron-vite'), 'build', '--logLevel', 'warn');
+
+/** @param {string[]} appArgs */
+function open(...appArgs) {
+  const electron = prepareElectron({ forTests: false });
+  build();
+  run(electron, [root, ...sandboxArgs, ...appArgs]);
+}
+
+/** @type {Record<string, () => void>} */
+const tasks = {
+  build,
+  start: () => open(...args),
+  demo: () => open('--demo', ...args),
+  dev() {
+    prepareElectron({ forTests: false });
+    runNode(tool('electron-vite'), 'dev', '--watch', '--', ...sandboxArgs, ...args);
+  },
+  unit: () => runNode(tool('vitest'), 'run', ...args),
+  e2e() {
+    build();
+    runOffScreen(tool('@playwright/test', 'playwright'), 'test', ...args);
+  },
+  test() {
+    prepareElectron({ forTests: true });
+    tasks.unit?.();
+    tasks.e2e?.();
+  },
+  lint() {
+    runNode(tool('oxlint'), '--deny-warnings');
+    runNode(tool('oxfmt'), '--check');
+    runNode(tool('knip'));
+  },
+  format: () => runNode(tool('oxfmt')),
+  typecheck() {
+    for (const project of ['.', 'renderer']) runNode(tool('typescript', 'tsc'), '-p', project);
+  },
+  bench() {
+    build();
+    const all = readdirSync(join(root, 'bench')).flatMap((file) => /^([\w-]+)\.ts$/.exec(file)?.[1] ?? []);
+    const [only, ...benchArgs] = args;
+    for (const name of only ? [only] : all) runOffScreen(join('bench', `${name}.ts`), ...benchArgs);
+  },
+};
+
+try {
+  const task = tasks[taskName];
+  if (!task) throw new SetupError(`No task "${taskName}". There are: ${Object.keys(tasks).join(', ')}.`);
+  node = ensureDependencies();
+  process.env.PATH = [dirname(node), join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter);
+  delete process.env.ELECTRON_RUN_AS_NODE;
+  task();
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(error.message);
+  process.exitCode = 1;
+}
