@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { asString, parseObject } from '#shared/json.ts';
+import { brainDir, cliRoot } from '../layout.ts';
+import type { Usage } from '../scenario.ts';
+import { timestamp, Transcript, type TranscriptLine } from './transcript.ts';
+import { addUsage, NO_USAGE } from './usage.ts';
+
+/** What real agy keeps in its database and the transcript does not say. */
+interface Notes {
+  cwd: string;
+  addDirs: string[];
+  title: string | null;
+  /** How many of the scenario's turns without a `when` have been played. */
+  turnsPlayed: number;
+  thinkingTokens: number;
+  seconds: number;
+}
+
+type NewLine = Omit<TranscriptLine, 'status' | 'created_at'> & Partial<TranscriptLine>;
+
+const notesDir = (geminiDir: string) => join(cliRoot(geminiDir), 'simulator');
+const latestFile = (geminiDir: string) => join(cliRoot(geminiDir), 'cache', 'last_conversations.json');
+
+/** The transcript is the record, so any conversation in `geminiDir` can be resumed, and a deleted one is lost. */
+export class Conversation {
+  readonly id: string;
+  readonly artifactsDir: string;
+  readonly transcript: Transcript;
+  readonly notes: Notes;
+  prompts = 0;
+  steps = 0;
+  contextTokens = 0;
+  #spent = NO_USAGE;
+  readonly #geminiDir: string;
+
+  constructor(geminiDir: string, id: string = randomUUID()) {
+    this.id = id;
+    this.#geminiDir = geminiDir;
+    this.artifactsDir = brainDir(geminiDir, id);
+    this.transcript = new Transcript(this.artifactsDir);
+    const blank = { cwd: '', addDirs: [], title: null, turnsPlayed: 0, thinkingTokens: 0, seconds: 0 };
+    this.notes = { ...blank, ...readObject(this.#notesFile) };
+    for (const line of this.transcript.read()) this.#count(line);
+  }
+
+  static find(geminiDir: string, id: string): Conversation | null {
+    if (!/^[\w-]+$/.test(id)) return null;
+    const found = new Conversation(geminiDir, id);
+    const neverPrompted = found.notes.cwd !== '' && found.notes.title === null;
+    return found.steps > 0 || neverPrompted ? found : null;
+  }
+
+  /** Those that the simulator has answered a prompt in. */
+  static list(geminiDir: string): Conversation[] {
+    const files = existsSync(notesDir(geminiDir)) ? readdirSync(notesDir(geminiDir)) : [];
+    return files
+      .flatMap((file) => Conversation.find(geminiDir, basename(file, '.json')) ?? [])
+      .filter((c) => c.prompts);
+  }
+
+  static latestId(geminiDir: string, cwd: string): string | null {
+    return asString(readObject(latestFile(geminiDir))[cwd]);
+  }
+
+  /** Over every turn, in every process. */
+  get spent(): Usage {
+    return { ...this.#spent, thinking: this.notes.thinkingTokens };
+  }
+
+  nextIndex(): number {
+    return this.steps++;
+  }
+
+  record({ step_index, source, type, ...rest }: NewLine): void {
+    const line: TranscriptLine = { step_index, source, type, status: 'DONE', created_at: timestamp(), ...rest };
+    this.transcript.append(line);
+    this.#count(line);
+  }
+
+  name(title: string): void {
+    this.notes.title = title;
+    replaceFile(join(cliRoot(this.#geminiDir), 'annotations', `${this.id}.pbtxt`), `title:${JSON.stringify(title)}`);
+    const latest = latestFile(this.#geminiDir);
+    replaceFile(latest, JSON.stringify({ ...readObject(latest), [this.notes.cwd]: this.id }));
+    this.save();
+  }
+
+  save(): void {
+    replaceFile(this.#notesFile, JSON.stringify(this.notes));
+  }
+
+  get #notesFile(): string {
+    return join(notesDir(this.#geminiDir), `${this.id}.json`);
+  }
+
+  #count(line: TranscriptLine): void {
+    const { input_tokens: input = 0, cache_read_tokens: cacheRead = 0, output_tokens: output = 0 } = line;
+    this.steps = Math.max(this.steps, line.step_index + 1);
+    this.#spent = addUsage(this.#spent, { input, cacheRead, output, thinking: 0 });
+    if (line.type === 'USER_INPUT') this.prompts++;
+    if (line.type === 'PLANNER_RESPONSE') this.contextTokens = input + cacheRead + output;
+    if (line.type === 'CHECKPOINT') this.contextTokens = 0;
+  }
+}
+
+const readObject = (path: string) => (existsSync(path) && parseObject(readFileSync(path, 'utf8'))) || {};
+
+/** Several simulators may share one `geminiDir`. */
+function replaceFile(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, text);
+  renameSync(`${path}.${process.pid}`, path);
+}
