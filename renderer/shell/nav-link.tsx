@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { hashOf, type Route } from '../state/places.ts';
+import { navigate, useRoute } from '../state/route.ts';
+
+const idOf = (route: Route) => ('id' in route ? route.id : null);
+
+interface NavLinkProps {
+  to: Route;
+  icon: ReactNode;
+  label: string;
+  /** At the right end: a count, an age, a key. */
+  children?: ReactNode;
+}
+
+export function NavLink({ to, icon, label, children }: NavLinkProps) {
+  const current = useRoute((route) => route.view === to.view && idOf(route) === idOf(to));
+  return (
+    <a
+      href={hashOf(to)}
+      aria-current={current ? 'page' : undefined}
+      draggable={false}
+      className="group flex h-7 shrink-0 cursor-default items-center gap-2 rounded-md px-2 text-muted hover:bg-hover aria-[current]:bg-selected aria-[current]:text-ink"
+      onClick={(event) => {
+        event.preventDefault();
+        navigate(to);
+      }}
+    >
+      {icon}
+      <span className="flex-1 truncate">{label}</span>
+      {children}
+    </a>
+  );
+}

@@ -1,0 +1,25 @@
+import { NewTaskView } from '../composer/new-task-view.tsx';
+import { HomeView } from '../home/home-view.tsx';
+import { NeedsYouView } from '../requests/needs-you-view.tsx';
+import { RulesView } from '../rules/rules-view.tsx';
+import { SessionView } from '../session/session-view.tsx';
+import { SettingsView } from '../settings/settings-view.tsx';
+import { useRoute } from '../state/route.ts';
+
+export function CurrentView() {
+  const route = useRoute();
+  switch (route.view) {
+    case 'home':
+      return <HomeView />;
+    case 'new':
+      return <NewTaskView key={route.folder} folder={route.folder} />;
+    case 'session':
+      return <SessionView route={route} />;
+    case 'needs-you':
+      return <NeedsYouView />;
+    case 'rules':
+      return <RulesView />;
+    case 'settings':
+      return <SettingsView />;
+  }
+}

@@ -1,0 +1,24 @@
+import type { Bridge, DesktopCallFunction } from '#shared/contract/desktop.ts';
+import { typedCalls } from '#shared/contract/index.ts';
+import { GimbalError } from '#shared/errors.ts';
+import { createFeed } from './feed.ts';
+
+declare global {
+  interface Window {
+    gimbal: Bridge;
+  }
+}
+
+async function request(name: string, input: unknown): Promise<unknown> {
+  const reply = await window.gimbal.request(name, input);
+  if ('failure' in reply) throw new GimbalError(reply.failure.kind, reply.failure.message);
+  return reply.value;
+}
+
+export const call = typedCalls({ request });
+
+export const callDesktop = request as DesktopCallFunction;
+
+export const feed = createFeed();
+
+window.gimbal.listen(feed.receive);

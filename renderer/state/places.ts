@@ -1,0 +1,28 @@
+import { z } from 'zod';
+
+const step = z.coerce.number().int().min(0).optional();
+
+/** Every place that a window can show. To add one, add it here and in `shell/views.tsx`. */
+const route = z.discriminatedUnion('view', [
+  z.object({ view: z.literal('home') }),
+  z.object({ view: z.literal('new'), folder: z.string().optional() }),
+  z.object({ view: z.literal('session'), id: z.string().min(1), step }),
+  z.object({ view: z.literal('needs-you') }),
+  z.object({ view: z.literal('rules') }),
+  z.object({ view: z.literal('settings') }),
+]);
+
+export type Route = z.output<typeof route>;
+
+/** As in `#/session?id=…&step=12`. */
+export function hashOf({ view, ...fields }: Route): string {
+  const given = Object.entries<string | number | undefined>(fields).filter(([, value]) => value !== undefined);
+  const query = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+  return `#/${view}${query && `?${query}`}`;
+}
+
+/** A hash that names no place leads home. */
+export function routeOf(hash: string): Route {
+  const [, view, query] = /^#\/([^?]*)\??(.*)$/.exec(hash) ?? [];
+  return route.safeParse({ ...Object.fromEntries(new URLSearchParams(query)), view }).data ?? { view: 'home' };
+}

@@ -1,0 +1,115 @@
+import { RotateCw, ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react';
+import { use } from 'react';
+import type { Ruling } from '#shared/guard.ts';
+import type { StepOf } from '#shared/steps.ts';
+import { isBuiltIn, ruleTitle } from '../rules/rule-names.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { formatDuration, relativeTo, revealHidden } from '../ui/format.ts';
+import { Disclosure, Verbatim } from '../ui/layout.tsx';
+import { Badge, StatusMark } from '../ui/status.tsx';
+import { CATEGORIES } from './categories.ts';
+import { HostContext } from './context.ts';
+import { Diffs } from './diffs.tsx';
+import { Line, type Expandable } from './line.tsx';
+import { TOOL_STATUS } from './statuses.ts';
+import { categoryOf, durationOf, subjectOf, type CallStep } from './steps.ts';
+
+export function CallView({ step, ...line }: { step: CallStep } & Expandable) {
+  const { folder, retry } = use(HostContext);
+  const { icon, verb } = CATEGORIES[categoryOf(step)];
+  const { ruling } = step;
+  const subject = relativeTo(folder, subjectOf(step)).slice(0, 300);
+  return (
+    <>
+      <Line
+        icon={icon}
+        label={step.name === 'delete_file' ? 'Delete' : (verb ?? step.name)}
+        subject={<span className="font-mono text-sm">{subject}</span>}
+        marks={<Marks step={step} />}
+        {...line}
+      >
+        {step.kind === 'tool' ? <ToolDetails step={step} /> : <SubagentDetails step={step} />}
+        {ruling?.decision === 'allow' && <RulingNote ruling={ruling} />}
+      </Line>
+      {ruling?.decision === 'deny' && (
+        <div className="space-y-2 pb-2 pl-5.5">
+          <RulingNote ruling={ruling} />
+          {retry && ruling.by === 'guard' && isBuiltIn(ruling.rule) && (
+            <ActionButton icon={RotateCw} action={() => retry(step)}>
+              Allow once and retry
+            </ActionButton>
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Marks({ step }: { step: CallStep }) {
+  const duration = durationOf(step);
+  const exitCode = step.kind === 'tool' ? step.exitCode : null;
+  const status = TOOL_STATUS[step.status];
+  return (
+    <>
+      {step.ruling?.flagged && <Badge tone="warn">Flagged</Badge>}
+      {step.status === 'done' ? (
+        <span className="sr-only">{status.label}</span>
+      ) : (
+        <StatusMark status={exitCode ? { ...status, label: `Exit ${exitCode}` } : status} />
+      )}{' '}
+      {duration !== null && (
+        <span className="min-w-10 shrink-0 text-right text-sm text-faint tabular-nums">{formatDuration(duration)}</span>
+      )}
+    </>
+  );
+}
+
+function ToolDetails({ step }: { step: StepOf<'tool'> }) {
+  const { folder } = use(HostContext);
+  const isCommand = step.category === 'command';
+  const silent = step.status !== 'running' && step.status !== 'denied' && step.diffs.length === 0;
+  return (
+    <>
+      {isCommand && <Verbatim className="max-h-40">{revealHidden(step.subject)}</Verbatim>}
+      <Diffs diffs={step.diffs} folder={folder} />
+      {step.output?.trim() ? (
+        <Verbatim className="text-muted!">{step.output.trimEnd()}</Verbatim>
+      ) : (
+        silent && <p className="text-sm text-faint">{step.output === null ? 'No output recorded.' : 'No output.'}</p>
+      )}
+      <Disclosure summary={`Arguments of ${step.name}`}>
+        <Verbatim>{JSON.stringify(step.args, null, 2)}</Verbatim>
+      </Disclosure>
+    </>
+  );
+}
+
+function SubagentDetails({ step }: { step: StepOf<'subagent'> }) {
+  return step.agents.map(({ role, prompt }, at) => (
+    <div key={at} className="space-y-1">
+      <p className="text-sm font-medium">{role}</p>
+      <Verbatim>{prompt}</Verbatim>
+    </div>
+  ));
+}
+
+function whoDecided({ decision, by }: Ruling): string {
+  if (by === 'nobody') return 'Denied, as nobody answered';
+  return `${decision === 'allow' ? 'Allowed' : 'Denied'} by ${by === 'person' ? 'you' : 'the guard'}`;
+}
+
+function RulingNote({ ruling }: { ruling: Ruling }) {
+  const allowed = ruling.flagged ? ShieldAlert : ShieldCheck;
+  const Icon = ruling.decision === 'deny' ? ShieldX : allowed;
+  return (
+    <p className="flex gap-1.5 text-sm wrap-anywhere text-faint">
+      <Icon className="mt-0.5" />
+      <span>
+        <span className="font-medium text-muted" title={ruling.rule}>
+          {whoDecided(ruling)} · {ruleTitle(ruling.rule)}.
+        </span>{' '}
+        {ruling.reason}
+      </span>
+    </p>
+  );
+}

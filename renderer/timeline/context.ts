@@ -1,0 +1,19 @@
+import { createContext } from 'react';
+import type { Turn } from '#shared/sessions.ts';
+import type { CallStep } from './steps.ts';
+
+/** What the view around a timeline adds to it. A recorded conversation needs only `folder`. */
+export interface TimelineHost {
+  /** Paths inside it are shown without it. */
+  folder: string | null;
+  /** The running turn waits for a person. */
+  waiting?: boolean;
+  /** Offered on a call that a built-in rule denied. */
+  retry?: (step: CallStep) => Promise<unknown>;
+  /** Offered on a failed check. Only the last turn can be sent back. */
+  rework?: { turnId: string; send: () => Promise<unknown> };
+  /** Offered when agy is in a loop. */
+  stop?: (turn: Turn) => Promise<unknown>;
+}
+
+export const HostContext = createContext<TimelineHost>({ folder: null });

@@ -1,0 +1,54 @@
+import type { ComponentProps, MouseEvent } from 'react';
+import { Streamdown, type Components, type ExtraProps } from 'streamdown';
+import { opensOutside } from '#shared/contract/desktop.ts';
+import { callDesktop } from '../state/connection.ts';
+import { attempt } from '../ui/toast.tsx';
+import { CodeBlock } from './code-block.tsx';
+
+function Link({ href = '', children }: Pick<ComponentProps<'a'>, 'href' | 'children'>) {
+  if (!opensOutside(href)) return <span title={href}>{children}</span>;
+  function open(event: MouseEvent): void {
+    event.preventDefault();
+    attempt(callDesktop('desktop.openLink', { url: href }));
+  }
+  return (
+    <a href={href} title={href} className="text-accent underline underline-offset-2" onClick={open}>
+      {children}
+    </a>
+  );
+}
+
+function Fence({ node }: ExtraProps) {
+  const [code] = node?.children ?? [];
+  if (code?.type !== 'element') return null;
+  const text = code.children.map((child) => (child.type === 'text' ? child.value : '')).join('');
+  const language = /language-([^,]+)/.exec(String(code.properties.className))?.[1] ?? null;
+  return <CodeBlock code={text.replace(/\n$/, '')} language={language} />;
+}
+
+// Plain elements take the place of Streamdown's own, so that prose.css decides how they look.
+const PLAIN = 'p h1 h2 h3 h4 h5 h6 ul ol li hr strong blockquote code table thead tbody tr th td sup sub section';
+
+const COMPONENTS = {
+  ...Object.fromEntries(PLAIN.split(' ').map((tag) => [tag, tag])),
+  a: Link,
+  pre: Fence,
+  img: ({ src, alt }: ComponentProps<'img'>) => <Link href={src}>[Image{alt && `: ${alt}`}]</Link>,
+  input: ({ checked }: ComponentProps<'input'>) => (checked ? '☑' : '☐'),
+} as Components;
+
+/** Without Streamdown's default plugins, raw HTML is never parsed. */
+const NO_PLUGINS: [] = [];
+
+export default function MarkdownRendered({ text, streaming }: { text: string; streaming: boolean }) {
+  return (
+    <Streamdown
+      className="space-y-0"
+      components={COMPONENTS}
+      rehypePlugins={NO_PLUGINS}
+      parseIncompleteMarkdown={streaming}
+    >
+      {text}
+    </Streamdown>
+  );
+}

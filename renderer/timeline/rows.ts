@@ -1,0 +1,110 @@
+import { hasEnded, type Turn } from '#shared/sessions.ts';
+import { addUsage, type Step, type Usage } from '#shared/steps.ts';
+import { plural } from '../ui/format.ts';
+import { CATEGORIES } from './categories.ts';
+import { categoryOf, isCall, isPrompt } from './steps.ts';
+
+export type Filter = 'all' | 'errors' | 'edits' | 'commands';
+
+export interface FoldRow {
+  kind: 'fold';
+  key: string;
+  turn: number;
+  steps: Step[];
+  open: boolean;
+}
+
+export type Row =
+  | { kind: 'step'; key: string; step: Step; inFold: boolean }
+  | FoldRow
+  /** Closes a turn that Gimbal drove. */
+  | { kind: 'outcome'; key: string; turn: Turn }
+  /** Closes a recorded turn, of which only the cost is known. */
+  | { kind: 'cost'; key: string; usage: Usage };
+
+export interface RowOptions {
+  filter: Filter;
+  turns: Turn[];
+  /** Whether a turn that `turns` does not describe is still going on. Only the last can be. */
+  live: boolean;
+  /** The folds that were opened or closed on purpose, by turn. */
+  folds: ReadonlyMap<number, boolean>;
+  /** The steps that show their details, by index. */
+  expanded: ReadonlySet<number>;
+}
+
+const FILTERS: Record<Filter, (step: Step) => boolean> = {
+  all: () => true,
+  errors: (step) => step.kind === 'error' || (isCall(step) && step.status !== 'done' && step.status !== 'running'),
+  edits: (step) => step.kind === 'tool' && step.category === 'edit',
+  commands: (step) => step.kind === 'tool' && step.category === 'command',
+};
+
+export const passes = (filter: Filter, step: Step): boolean => FILTERS[filter](step);
+
+const stepRow = (step: Step, inFold = false): Row => ({ kind: 'step', key: `step ${step.index}`, step, inFold });
+
+export function buildRows(steps: Step[], options: RowOptions): Row[] {
+  const { filter, live } = options;
+  const turns = new Map(options.turns.flatMap((turn) => (turn.number === null ? [] : [[turn.number, turn] as const])));
+  const groups = Map.groupBy(steps, (step) => step.turn);
+  const firstLoaded = steps[0] && steps[0].index > 0 ? steps[0].turn : 0;
+  const numbers = [...new Set([...groups.keys(), ...turns.keys()])].filter((number) => number >= firstLoaded);
+
+  return numbers
+    .toSorted((a, b) => a - b)
+    .flatMap((number) => {
+      const [members, turn] = [groups.get(number) ?? [], turns.get(number)];
+      if (filter !== 'all') return filteredRows(members, turn, filter);
+      const finished = turn ? hasEnded(turn.status) : !live || number !== steps.at(-1)?.turn;
+      const rows = finished ? foldedRows(number, members, options) : members.map((step) => stepRow(step));
+      return [...rows, ...closingRows(number, members, turn)];
+    });
+}
+
+function closingRows(number: number, steps: Step[], turn: Turn | undefined): Row[] {
+  const key = `end ${number}`;
+  if (turn) return [{ kind: 'outcome', key, turn }];
+  const usage = steps.reduce<Usage | null>((total, step) => addUsage(total, step.usage), null);
+  return usage ? [{ kind: 'cost', key, usage }] : [];
+}
+
+/** What matches, under the prompt that led to it. */
+function filteredRows(steps: Step[], turn: Turn | undefined, filter: Filter): Row[] {
+  const failure = filter === 'errors' && turn?.error ? closingRows(turn.number ?? 0, steps, turn) : [];
+  if (failure.length === 0 && !steps.some(FILTERS[filter])) return [];
+  const shown = steps.filter((step) => isPrompt(step) || passes(filter, step));
+  return [...shown.map((step) => stepRow(step)), ...failure];
+}
+
+/** The work of a turn folds. Its prompts, its last reply and whatever needs attention stay in sight. */
+function foldedRows(turn: number, steps: Step[], { folds, expanded }: RowOptions): Row[] {
+  const lastReply = steps.findLast((step) => step.kind === 'message' && step.role === 'agent');
+  const isWork = (step: Step) => {
+    if (isCall(step)) return step.status !== 'denied';
+    return step.kind === 'thought' || (step.kind === 'message' && step.role !== 'user' && step !== lastReply);
+  };
+  const work = steps.filter(isWork);
+  if (!work.some(isCall)) return steps.map((step) => stepRow(step));
+
+  // A step that someone is reading must not vanish because the turn ended.
+  const open = folds.get(turn) ?? work.some(({ index }) => expanded.has(index));
+  const rows: Row[] = [];
+  for (const step of steps) {
+    if (step === work[0]) rows.push({ kind: 'fold', key: `fold ${turn}`, turn, steps: work, open });
+    if (!isWork(step)) rows.push(stepRow(step, open && isCall(step) && rows.some(({ kind }) => kind === 'fold')));
+    else if (open) rows.push(stepRow(step, true));
+  }
+  return rows;
+}
+
+/** As in "2 edits, 1 command, 4 reads". */
+export function summarise(steps: Step[]): { text: string; failed: number } {
+  const calls = steps.filter(isCall);
+  const byNoun = Map.groupBy(calls, (call) => CATEGORIES[categoryOf(call)].noun[0]);
+  const parts = [...new Map(Object.values(CATEGORIES).map(({ noun }) => noun))].flatMap(([one, many]) => {
+    const count = byNoun.get(one)?.length;
+    return count ? [plural(count, one, many)] : [];
+  });
+  return { text: parts.join(', '), failed: calls.filter(({ status }) => status === 'failed').length };
+}

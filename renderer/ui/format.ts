@@ -1,0 +1,59 @@
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+export function formatDuration(ms: number): string {
+  if (ms < 999.5) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
+  return formatSeconds(Math.round(ms / 1000) * 1000);
+}
+
+/** For a clock that ticks: whole seconds, in the two largest units. */
+export function formatSeconds(ms: number): string {
+  const whole = (unit: number, within = Infinity) => Math.floor((Math.max(0, ms) % within) / unit);
+  if (ms < MINUTE) return `${whole(1000)}s`;
+  if (ms < HOUR) return `${whole(MINUTE)}m ${whole(1000, MINUTE)}s`;
+  if (ms < DAY) return `${whole(HOUR)}h ${whole(MINUTE, HOUR)}m`;
+  return `${whole(DAY)}d ${whole(HOUR, DAY)}h`;
+}
+
+export function formatAge(time: number, now: number): string {
+  const age = now - time;
+  if (age < MINUTE) return 'now';
+  if (age < HOUR) return `${Math.floor(age / MINUTE)}m`;
+  if (age < DAY) return `${Math.floor(age / HOUR)}h`;
+  if (age < 30 * DAY) return `${Math.floor(age / DAY)}d`;
+  return new Date(time).toLocaleDateString(undefined, { month: 'short', year: 'numeric' });
+}
+
+export const formatTime = (time: number): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
+
+export const formatCompact = (count: number): string => compact.format(count).replace('K', 'k');
+
+export const formatCount = (count: number): string => count.toLocaleString('en');
+
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+/** `path` without `folder`, or as it is when it lies elsewhere. */
+export function relativeTo(folder: string | null, path: string): string {
+  if (!folder || !path.startsWith(folder)) return path;
+  const rest = path.slice(folder.length);
+  return /^[\\/]./.test(rest) ? rest.slice(1) : path;
+}
+
+export function withTilde(home: string, path: string): string {
+  return relativeTo(home, path) === path ? path : `~${path.slice(home.length)}`;
+}
+
+/** Spells out the characters that could make a command read differently from how it runs. */
+export const revealHidden = (text: string): string =>
+  text.replaceAll(
+    /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
+    (character) => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`,
+  );

@@ -1,0 +1,47 @@
+import { useCallback, useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
+
+const isMac = navigator.userAgent.includes('Macintosh');
+
+/** How a shortcut is written on this system: `⌘N` or `Ctrl N`. */
+export const shortcutLabel = (key: string): string => `${isMac ? '⌘' : 'Ctrl '}${key.toUpperCase()}`;
+
+/** Calls `action` on Command (macOS) or Control with `key`, while the component is shown. */
+export function useShortcut(key: string, action: () => void): void {
+  useWindowEvent('keydown', (event) => {
+    const held = isMac ? event.metaKey : event.ctrlKey;
+    if (!held || event.altKey || event.shiftKey || event.key.toLowerCase() !== key) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+export function useWindowEvent<Name extends keyof WindowEventMap>(
+  name: Name,
+  listener: (event: WindowEventMap[Name]) => void,
+): void {
+  const handle = useEffectEvent(listener);
+  useEffect(() => {
+    const forward = (event: WindowEventMap[Name]) => handle(event);
+    window.addEventListener(name, forward);
+    return () => window.removeEventListener(name, forward);
+  }, [name]);
+}
+
+/** The time, renewed every `everyMs`; with null it stands still. */
+export function useNow(everyMs: number | null): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (everyMs === null) return undefined;
+    const timer = setInterval(() => setNow(Date.now()), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return now;
+}
+
+export function useWiderThan(pixels: number): boolean {
+  const subscribe = useCallback((notify: () => void) => {
+    window.addEventListener('resize', notify);
+    return () => window.removeEventListener('resize', notify);
+  }, []);
+  return useSyncExternalStore(subscribe, () => window.innerWidth > pixels);
+}
