@@ -1,8 +1,9 @@
-import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { GimbalError } from '#shared/errors.ts';
 import { entryPath } from '../main/entries.ts';
+import { replaceFile } from './files.ts';
 import { brainDir, DIR_VARIABLE, geminiDirOf, scenarioFile } from './layout.ts';
 import { type ProcessLog, readLogs } from './log.ts';
 import type { Scenario } from './scenario.ts';
@@ -26,8 +27,7 @@ export function installSimulator(folder: string, scenario: Scenario = {}): Simul
   if (geminiDir === join(userInfo().homedir, '.gemini')) {
     throw new GimbalError('usage', `The simulator does not write to ${geminiDir}. Give it a scratch folder.`);
   }
-  const update = (next: Scenario) => replaceFile(scenarioFile(dir), JSON.stringify({ ...next, geminiDir }), 0o644);
-  mkdirSync(dir, { recursive: true });
+  const update = (next: Scenario) => replaceFile(scenarioFile(dir), JSON.stringify({ ...next, geminiDir }));
   update(scenario);
   return {
     path: writeLauncher(dir),
@@ -41,8 +41,11 @@ export function installSimulator(folder: string, scenario: Scenario = {}): Simul
 function writeLauncher(dir: string): string {
   const windows = process.platform === 'win32';
   const path = join(dir, windows ? 'agy.cmd' : 'agy');
-  const command = [process.execPath, entryPath('simulator')];
-  const variables = Object.entries({ ELECTRON_RUN_AS_NODE: '1', [DIR_VARIABLE]: dir });
+  const entry = entryPath('simulator');
+  const command = [process.execPath, entry];
+  // Run from its sources, it would otherwise spend most of its start stripping the same types again.
+  const cache = entry.endsWith('.ts') && { NODE_COMPILE_CACHE: join(entry, '../../node_modules/.cache/simulator') };
+  const variables = Object.entries({ ELECTRON_RUN_AS_NODE: '1', [DIR_VARIABLE]: dir, ...cache });
   const lines = windows
     ? [
         '@echo off',
@@ -62,9 +65,3 @@ function writeLauncher(dir: string): string {
 const quoteForSh = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 const quoteForCmd = (text: string) => `"${text.replaceAll('%', '%%')}"`;
-
-/** A process that starts meanwhile must not read half a file. */
-function replaceFile(path: string, text: string, mode: number): void {
-  writeFileSync(`${path}.new`, text, { mode });
-  renameSync(`${path}.new`, path);
-}

@@ -5,13 +5,17 @@ import { type CommandLine, helpText, parseCommandLine, UsageError } from './comm
 import { modelsOf } from './models.ts';
 import { type Runtime, startRuntime } from './runtime.ts';
 
-const runtime = startRuntime();
-try {
-  await runtime.out.exit(await run(runtime, parseCommandLine(process.argv.slice(2), runtime)));
-} catch (error) {
-  const usage = error instanceof UsageError;
-  runtime.out.stderr(usage ? `${error.message}\n${helpText(runtime)}` : `simulator: ${messageOf(error)}`);
-  await runtime.out.exit(usage ? 2 : 1);
+// Not awaited: once bundled, the modes may import from this file, and a top-level await would deadlock with them.
+void main(startRuntime());
+
+async function main(sim: Runtime): Promise<void> {
+  try {
+    await sim.out.exit(await run(sim, parseCommandLine(process.argv.slice(2), sim)));
+  } catch (error) {
+    const usage = error instanceof UsageError;
+    sim.out.stderr(usage ? `${error.message}\n${helpText(sim)}` : `simulator: ${messageOf(error)}`);
+    await sim.out.exit(usage ? 2 : 1);
+  }
 }
 
 /** Each mode is loaded only when asked for, because tests start this program hundreds of times. */

@@ -32,6 +32,7 @@ export function startRuntime(): Runtime {
   // Real agy would not pass these on, so a hook must not come to rely on them.
   delete process.env[DIR_VARIABLE];
   delete process.env.ELECTRON_RUN_AS_NODE;
+  delete process.env.NODE_COMPILE_CACHE;
 
   const latestScenario = () => JSON.parse(readFileSync(scenarioFile(dir), 'utf8')) as Scenario;
   const scenario = latestScenario();

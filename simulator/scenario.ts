@@ -77,7 +77,8 @@ export interface ScriptedTurn {
  * A turn is one model call for each tool, question or subagent, plus a last one.
  *
  * Any string may hold `{{cwd}}`, `{{addDir}}` (the first added folder), `{{artifacts}}`, `{{prompt}}`, `{{model}}`,
- * `{{images}}` (how many came with the prompt) and `{{answer}}` (to the latest question).
+ * `{{images}}` (how many came with the prompt), `{{answer}}` (to the latest question) and `{{result}}` (what the
+ * latest tool gave back, or why it was denied).
  */
 export type Action =
   | { think: string }

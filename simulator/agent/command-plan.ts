@@ -1,5 +1,4 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 import { isInside, mayTouch } from './scratch.ts';
 
@@ -12,7 +11,7 @@ export type CommandPlan =
 const GIT_VERBS = ['status', 'diff', 'log', 'add', 'commit'];
 const GIT_FLAG = /^(--|-\d+|-[Aabmnpqs]+|--(all|allow-empty|cached|name-only|oneline|porcelain|short|staged|stat))$/;
 const GIT_SETTINGS = [
-  `core.hooksPath=${devNull}`,
+  'core.hooksPath=/dev/null',
   'core.fsmonitor=false',
   'commit.gpgSign=false',
   'user.name=Simulated agy',

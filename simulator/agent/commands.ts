@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { devNull } from 'node:os';
 import { dirname } from 'node:path';
 import { messageOf } from '#shared/errors.ts';
 import type { CommandPlan } from './command-plan.ts';
@@ -37,7 +36,7 @@ export async function runCommand(session: Session, plan: CommandPlan, options: O
 async function runProgram(session: Session, program: string, args: string[], options: Options): Promise<ToolResult> {
   const child = spawn(program, args, {
     cwd: options.cwd,
-    env: commandEnvironment(session.cwd),
+    env: isolatedEnvironment(session.cwd),
     signal: options.signal,
     stdio: ['ignore', 'pipe', 'pipe'],
     // agy gives each command a terminal of its own, so a signal to agy's process group misses it.
@@ -55,13 +54,13 @@ async function runProgram(session: Session, program: string, args: string[], opt
 }
 
 /** Nothing inherited may point git or Node at anything outside the scratch folder. */
-function commandEnvironment(folder: string): NodeJS.ProcessEnv {
+export function isolatedEnvironment(folder: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(GIT_|NODE_|FORCE_COLOR$)/.test(name));
   return {
     ...Object.fromEntries(inherited),
     ELECTRON_RUN_AS_NODE: '1',
     GIT_CEILING_DIRECTORIES: dirname(scratchRoot(folder) ?? folder),
-    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_EDITOR: 'false',
   };
 }

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { asString, parseObject } from '#shared/json.ts';
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { asString } from '#shared/json.ts';
+import { readObject, replaceFile } from '../files.ts';
 import { brainDir, cliRoot } from '../layout.ts';
 import type { Usage } from '../scenario.ts';
 import { timestamp, Transcript, type TranscriptLine } from './transcript.ts';
@@ -103,13 +104,4 @@ export class Conversation {
     if (line.type === 'PLANNER_RESPONSE') this.contextTokens = input + cacheRead + output;
     if (line.type === 'CHECKPOINT') this.contextTokens = 0;
   }
-}
-
-const readObject = (path: string) => (existsSync(path) && parseObject(readFileSync(path, 'utf8'))) || {};
-
-/** Several simulators may share one `geminiDir`. */
-function replaceFile(path: string, text: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, text);
-  renameSync(`${path}.${process.pid}`, path);
 }

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { asObject, type JsonObject, parseObject } from '#shared/json.ts';
+import { asObject, type JsonObject } from '#shared/json.ts';
+import { readObject } from '../files.ts';
 import { scratchRoot } from './scratch.ts';
 
 export interface Skill {
@@ -13,12 +14,6 @@ export interface Skill {
 export function configFolders(geminiDir: string, cwd: string, addDirs: string[]): string[] {
   const workspaces = scratchRoot(cwd) ? [cwd, ...addDirs] : addDirs;
   return [...workspaces.map((dir) => join(dir, '.agents')), join(geminiDir, 'config')];
-}
-
-/** agy carries on without a file that is missing or broken. */
-export function readConfig(folder: string, name: string): JsonObject {
-  const path = join(folder, name);
-  return (existsSync(path) && parseObject(readFileSync(path, 'utf8'))) || {};
 }
 
 export function findSkills(folders: string[]): Skill[] {
@@ -36,6 +31,6 @@ export function findSkills(folders: string[]): Skill[] {
 
 export function findMcpServers(folders: string[]): JsonObject {
   return Object.fromEntries(
-    folders.flatMap((folder) => Object.entries(asObject(readConfig(folder, 'mcp_config.json').mcpServers))),
+    folders.flatMap((folder) => Object.entries(asObject(readObject(join(folder, 'mcp_config.json')).mcpServers))),
   );
 }

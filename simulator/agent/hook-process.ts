@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
+import { join } from 'node:path';
 import { asArray, asNumber, asObject, asString, type JsonObject, parseObject } from '#shared/json.ts';
-import { readConfig } from './customizations.ts';
+import { readObject } from '../files.ts';
 
 const TOOL_EVENTS = ['PreToolUse', 'PostToolUse'] as const;
 const OTHER_EVENTS = ['SessionStart', 'PreInvocation', 'PostInvocation', 'Stop'] as const;
@@ -30,7 +31,7 @@ export function loadHooks(folder: string): Hook[] {
       .flatMap(({ command, timeout }) =>
         typeof command === 'string' ? { event, matcher, command, timeoutSeconds: asNumber(timeout) || 30, folder } : [],
       );
-  return Object.values(readConfig(folder, 'hooks.json'))
+  return Object.values(readObject(join(folder, 'hooks.json')))
     .map(asObject)
     .filter((entry) => entry.enabled !== false)
     .flatMap((entry) => [

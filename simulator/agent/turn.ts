@@ -8,6 +8,7 @@ import type { Action, Ending, Question, ScriptedTurn, Subagent, ToolAction, Usag
 import { Conversation } from './conversation.ts';
 import { withAbsolutePaths } from './file-tools.ts';
 import { callHooks } from './hooks.ts';
+import { resultText } from './result-text.ts';
 import { mayTouch } from './scratch.ts';
 import { chooseTurn, fillPlaceholders, pieces, type Prompt, reworkOf, titleFor } from './script.ts';
 import type { Session } from './session.ts';
@@ -26,8 +27,7 @@ export class Turn {
   readonly #steps: Steps;
   readonly #steering: Prompt[] = [];
   #steered = new AbortController();
-  #images = 0;
-  #answer = '';
+  readonly #heard = { images: '0', answer: '', result: '' };
 
   constructor(session: Session, view: View, signal: AbortSignal) {
     this.#session = session;
@@ -72,7 +72,7 @@ export class Turn {
     const { sim, conversation, model, mode } = session;
     const firstInProcess = session.announcedModel === null;
     sim.log('prompts', { conversationId: conversation.id, ...prompt, model: model.id, mode });
-    this.#images = prompt.images;
+    this.#heard.images = String(prompt.images);
     this.#steps.prompt(prompt.text);
     if (firstInProcess && conversation.prompts > 1) this.#steps.systemMessage('system', 'The server restarted.');
 
@@ -110,12 +110,11 @@ export class Turn {
   }
 
   async #playAll(actions: Action[]): Promise<void> {
-    const { cwd, addDirs, conversation, model } = this.#session;
+    const { cwd, addDirs, conversation, model, lastPrompt } = this.#session;
     const places = { cwd, addDir: addDirs[0] ?? cwd, artifacts: conversation.artifactsDir };
     for (const action of actions) {
       if (this.#interrupted()) return;
-      const said = { prompt: this.#session.lastPrompt, images: String(this.#images), answer: this.#answer };
-      await this.#play(fillPlaceholders(action, { ...places, ...said, model: model.id }));
+      await this.#play(fillPlaceholders(action, { ...places, ...this.#heard, prompt: lastPrompt, model: model.id }));
     }
   }
 
@@ -189,9 +188,10 @@ export class Turn {
   async #useTool(action: ToolAction): Promise<void> {
     const args = withAbsolutePaths(action.args ?? {}, this.#session.cwd);
     const extras = action.tool === 'run_command' && { WaitMsBeforeAsync: 5000, toolSummary: 'Run a command' };
-    await this.#steps.tool(action.tool, { ...extras, ...args }, (call) =>
+    const result = await this.#steps.tool(action.tool, { ...extras, ...args }, (call) =>
       execute(this.#session, call, action, this.#signal),
     );
+    this.#heard.result = result ? resultText(result) : '';
   }
 
   async #ask(questions: Question[]): Promise<void> {
@@ -207,7 +207,7 @@ export class Turn {
       return text === null ? null : { kind: 'answer', text };
     });
     if (!result) throw new TurnEnded({ kind: 'done' });
-    this.#answer = result.kind === 'answer' ? result.text : '';
+    this.#heard.answer = result.kind === 'answer' ? result.text : '';
   }
 
   /** The tool call ends once the child is launched. Its report comes later, as a system message. */

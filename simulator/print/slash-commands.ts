@@ -77,6 +77,7 @@ function reportQuota(quota: QuotaGroup[]): Answer {
     buckets: buckets.map(({ window, remaining, resetsInMinutes }) => ({
       id: `${name.toLowerCase().replaceAll(' ', '-')}-${window}`,
       name: window === 'weekly' ? 'Weekly Limit Remaining' : 'Five Hour Limit Remaining',
+      description: remaining < 1 ? 'Part of this limit is used.' : undefined,
       window,
       remaining_fraction: remaining,
       reset_time: timestamp(Date.now() + resetsInMinutes * 60_000),

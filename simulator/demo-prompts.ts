@@ -1,0 +1,7 @@
+/** Prompts that each show a different side of the demo. Any other prompt is taken as the first. */
+export const DEMO_PROMPTS: readonly string[] = [
+  'One of the tests is failing. Find out why and fix it.',
+  'Ask me how tips should be rounded.',
+  'Have a subagent review the money code.',
+  'Push this branch to origin.',
+];

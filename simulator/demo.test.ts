@@ -1,0 +1,56 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratchDir } from '../testing/scratch.ts';
+import { DEMO_PROMPTS } from './demo-prompts.ts';
+import { DEMO_SCENARIO } from './demo-scenario.ts';
+import { prepareDemo } from './demo.ts';
+import { installSimulator } from './install.ts';
+import { choose, drive } from '../testing/simulator-client.ts';
+
+/** The demo without its pauses. */
+async function hurriedDemo() {
+  const { env, workspace } = await prepareDemo(scratchDir());
+  const script = JSON.parse(JSON.stringify(DEMO_SCENARIO), (key, value) => (key === 'wait' ? 0 : value));
+  const scenario = { ...script, paceMs: 0, log: true, geminiDir: env.GIMBAL_GEMINI_DIR };
+  const sim = installSimulator(dirname(env.GIMBAL_AGY), scenario);
+  const answer = ({ params }) => (params.toolCall ? choose('allow')() : { action: 'accept', content: { q1: '3' } });
+  return { sim, client: await drive(env.GIMBAL_AGY, workspace).acp({ answer }) };
+}
+
+test('any prompt turns failing tests into passing ones, twice over, and the reply is true', async () => {
+  const { client } = await hurriedDemo();
+  const testRuns = () => client.updates('tool_call').filter((call) => call.title === 'node --test' && call.rawOutput);
+  for (const count of [4, 5]) {
+    await client.prompt('anything at all');
+    const [before, after] = testRuns().slice(-2);
+    expect([before.rawOutput.exit_code, after.rawOutput.exit_code]).toEqual([1, 0]);
+    expect(after.rawOutput.output).toContain(`pass ${count}`);
+    expect(client.text()).toContain(`All ${count} tests pass`);
+  }
+  await client.prompt('and again');
+  expect(client.text()).toContain('nothing more to fix');
+  expect(client.statuses()).not.toContain('failed');
+});
+
+test('the other suggestions show a question, a subagent and a push that is never run', async () => {
+  const { sim, client } = await hurriedDemo();
+  for (const prompt of DEMO_PROMPTS.slice(1)) await client.prompt(prompt);
+  expect(client.text()).toMatch(/Always down[^]*reviewer found[^]*nothing was pushed/);
+  expect(sim.log()[0].tools.filter(({ real }) => !real)).toMatchObject([
+    { args: { CommandLine: 'git push origin main' } },
+  ]);
+});
+
+test('preparing again keeps the work and restores the launcher', async () => {
+  const root = scratchDir();
+  const demo = await prepareDemo(root);
+  const status = () => execFileSync('git', ['status', '--short'], { cwd: demo.workspace, encoding: 'utf8' });
+  expect(status()).toBe('');
+  rmSync(join(demo.workspace, 'README.md'));
+  rmSync(demo.env.GIMBAL_AGY);
+  expect(await prepareDemo(root)).toEqual(demo);
+  expect(status()).toBe(' D README.md\n');
+  expect(readFileSync(demo.env.GIMBAL_AGY, 'utf8')).toContain(process.execPath);
+});
