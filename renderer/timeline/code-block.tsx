@@ -1,3 +1,4 @@
+import type { HighlightOptions } from '@streamdown/code';
 import { Fragment, useEffect, useState } from 'react';
 import type { HighlightResult } from 'streamdown';
 import { CopyButton } from '../ui/button.tsx';
@@ -12,8 +13,10 @@ interface Highlighted {
   lines: HighlightResult['tokens'];
 }
 
-async function highlight(code: string, language: string, show: (result: Highlighted) => void): Promise<void> {
+async function highlight(code: string, name: string, show: (result: Highlighted) => void): Promise<void> {
   const { code: highlighter } = await import('@streamdown/code');
+  // A language that it does not know is left plain.
+  const language = name as HighlightOptions['language'];
   const take = ({ tokens }: HighlightResult) => show({ code, lines: tokens });
   const cached = highlighter.highlight({ code, language, themes: [CODE_THEMES.light, CODE_THEMES.dark] }, take);
   if (cached) take(cached);

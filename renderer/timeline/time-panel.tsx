@@ -84,6 +84,7 @@ const ROW_HEIGHT = 26;
 
 function Bars({ waterfall, folder, onReveal }: { waterfall: Waterfall } & Pick<TimePanelProps, 'folder' | 'onReveal'>) {
   const scroller = useRef<HTMLDivElement>(null);
+  // oxlint-disable-next-line react/incompatible-library -- concerns only the React Compiler, which is not used
   const virtualizer = useVirtualizer({
     count: waterfall.spans.length,
     getScrollElement: () => scroller.current,

@@ -50,6 +50,7 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
   const scroller = useRef<HTMLElement>(null);
   const { away, setFollowing } = useFollow(scroller);
   useHighlight(scroller, query);
+  // oxlint-disable-next-line react/incompatible-library -- concerns only the React Compiler, which is not used
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,

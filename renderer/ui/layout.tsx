@@ -74,3 +74,24 @@ export function Disclosure({ summary, open, children }: { summary: string; open?
     </details>
   );
 }
+
+interface ControlRowProps {
+  title: ReactNode;
+  description: string;
+  note?: ReactNode;
+  children: ReactNode;
+}
+
+/** A line of a card: what something is on the left, its control on the right. */
+export function ControlRow({ title, description, note, children }: ControlRowProps) {
+  return (
+    <div className="flex items-center gap-6 px-3.5 py-2.5">
+      <div className="min-w-0 flex-1 wrap-anywhere">
+        <p className="font-medium">{title}</p>
+        <p className="text-sm text-faint">{description}</p>
+        {note}
+      </div>
+      {children}
+    </div>
+  );
+}

@@ -8,7 +8,7 @@ export interface AppInfo {
   home: string;
   dataDir: string;
   /** Set when the app runs on the simulator: its sample repository, and the prompts that it can play. */
-  demo: { workspace: string; prompts: { title: string; prompt: string }[] } | null;
+  demo: { workspace: string; prompts: readonly string[] } | null;
 }
 
 /** Whether a link may be handed to the system. Any other scheme could start a program. */

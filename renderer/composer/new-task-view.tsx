@@ -1,0 +1,69 @@
+import { useState } from 'react';
+import type { Mode } from '#shared/guard.ts';
+import { projectSource, recentSource } from '../rules/project.ts';
+import { Page, View } from '../shell/view.tsx';
+import { call } from '../state/connection.ts';
+import { navigate } from '../state/route.ts';
+import { useApp } from '../state/store.ts';
+import { useSource } from '../state/use-source.ts';
+import { InlineError, Pending } from '../ui/states.tsx';
+import { attempt } from '../ui/toast.tsx';
+import { AgyNotice } from './agy-notice.tsx';
+import { CheckPicker } from './check-picker.tsx';
+import { Composer } from './composer.tsx';
+import { FolderPicker } from './folder-picker.tsx';
+import { ModePicker } from './mode-picker.tsx';
+import { ModelPicker } from './model-picker.tsx';
+
+export function NewTaskView({ folder }: { folder?: string }) {
+  const recent = useSource(recentSource);
+  return (
+    <View title="New task">
+      <Page>
+        {recent.value ? <NewTask {...recent.value} asked={folder} /> : <Pending what="recent folders" state={recent} />}
+      </Page>
+    </View>
+  );
+}
+
+function NewTask({ folders, model: lastModel, asked }: { folders: string[]; model: string | null; asked?: string }) {
+  const sample = useApp((app) => app.info.demo?.workspace);
+  const offered = sample ? [sample, ...folders] : folders;
+  const [cwd, setCwd] = useState(asked ?? offered[0] ?? null);
+  const [model, setModel] = useState(lastModel);
+  const [modeWithoutFolder, setModeWithoutFolder] = useState<Mode>('agent');
+  const { value: project, failure } = useSource(projectSource, cwd);
+  const mode = cwd === null ? modeWithoutFolder : project?.mode;
+
+  function changeMode(chosen: Mode): void {
+    if (cwd === null) setModeWithoutFolder(chosen);
+    else attempt(call('guard.setProject', { folder: cwd, mode: chosen }));
+  }
+
+  async function start(input: { prompt: string; imageIds: string[] }): Promise<void> {
+    const choices = { cwd, model: model ?? undefined, mode: cwd === null ? mode : undefined };
+    const { sessionId } = await call('sessions.start', { ...input, ...choices });
+    navigate({ view: 'session', id: sessionId });
+  }
+
+  return (
+    <div className="mx-auto mt-[14vh] w-full max-w-2xl space-y-3">
+      <div className="flex flex-wrap items-center justify-between gap-x-4">
+        <h2 className="text-xl font-semibold tracking-tight">What should agy work on?</h2>
+        <FolderPicker value={cwd} recent={offered} without="agy works in an empty scratch folder" onChange={setCwd} />
+      </div>
+      <Composer
+        roomy
+        draftKey="new"
+        placeholder="Describe the task, drop in images, or type / for commands"
+        onSend={start}
+      >
+        <ModelPicker value={model} onChange={setModel} />
+        {mode && <ModePicker value={mode} onChange={changeMode} />}
+        {project && <CheckPicker project={project} />}
+      </Composer>
+      <InlineError failure={failure} />
+      <AgyNotice />
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import { BUILT_IN_RULES, UNKNOWN_VALUE_RULE, UNREADABLE_RULE } from '#shared/guard-rules.ts';
+import { MODES } from '#shared/guard.ts';
+import { MODE_LOOKS } from './modes.ts';
+
+const TITLES = new Map<string, string>([
+  ...BUILT_IN_RULES.map(({ id, title }) => [id, title] as const),
+  ...MODES.map((mode) => [`mode:${mode}`, `${MODE_LOOKS[mode].label} mode`] as const),
+  [UNREADABLE_RULE, 'Could not be analysed'],
+  [UNKNOWN_VALUE_RULE, 'Known only when it runs'],
+]);
+
+export const isBuiltIn = (rule: string): boolean => BUILT_IN_RULES.some(({ id }) => id === rule);
+
+/** The `rule` of a verdict, in words. */
+export const ruleTitle = (rule: string): string => TITLES.get(rule) ?? rule.replace(/^user:/, 'Your rule ');

@@ -1,0 +1,51 @@
+import { useState } from 'react';
+import type { Failure } from '#shared/errors.ts';
+import type { Session, Turn } from '#shared/sessions.ts';
+import { AgyNotice } from '../composer/agy-notice.tsx';
+import { CheckPicker } from '../composer/check-picker.tsx';
+import { Composer } from '../composer/composer.tsx';
+import { ModePicker } from '../composer/mode-picker.tsx';
+import { ModelPicker } from '../composer/model-picker.tsx';
+import { projectSource } from '../rules/project.ts';
+import { call } from '../state/connection.ts';
+import { useSource } from '../state/use-source.ts';
+import { useShortcut } from '../ui/hooks.ts';
+import { InlineError } from '../ui/states.tsx';
+import { attempt } from '../ui/toast.tsx';
+import { Queue } from './queue.tsx';
+
+interface SessionComposerProps {
+  session: Session;
+  turns: Turn[];
+  /** Why the timeline above may be incomplete. */
+  failure: Failure | null;
+}
+
+export function SessionComposer({ session, turns, failure }: SessionComposerProps) {
+  const sessionId = session.id;
+  const [model, setModel] = useState<string>();
+  const project = useSource(projectSource, session.project).value;
+  const running = turns.find(({ status }) => status === 'running');
+  const steerable = running?.driver === 'acp';
+  const stop = running && (() => attempt(call('sessions.cancel', { sessionId, turnId: running.id })));
+  useShortcut('.', () => stop?.());
+
+  return (
+    <div className="column space-y-2 pb-4">
+      <InlineError failure={failure && { message: `Part of this session did not load. ${failure.message}` }} />
+      {!running && <AgyNotice />}
+      <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
+      <Composer
+        draftKey={sessionId}
+        placeholder={running ? 'Queue a follow-up' : 'Send a follow-up'}
+        onSend={(input) => call('sessions.send', { ...input, sessionId, model })}
+        onSteer={steerable ? (input) => call('sessions.steer', { ...input, sessionId }) : undefined}
+        onStop={stop}
+      >
+        <ModelPicker value={model ?? session.model} onChange={setModel} />
+        <ModePicker value={session.mode} onChange={(mode) => attempt(call('sessions.setMode', { sessionId, mode }))} />
+        {project && session.check === null && <CheckPicker project={project} />}
+      </Composer>
+    </div>
+  );
+}

@@ -1,0 +1,116 @@
+import { useState } from 'react';
+import { z } from 'zod';
+import { AUTOMATION_NOTICE, SETTING_KEYS, SETTINGS, type SettingKey } from '#shared/settings.ts';
+import { AgyNotice } from '../composer/agy-notice.tsx';
+import { Page, View } from '../shell/view.tsx';
+import { call } from '../state/connection.ts';
+import { useAgy, useApp } from '../state/store.ts';
+import { Confirm } from '../ui/dialog.tsx';
+import { Input, Select, Switch } from '../ui/fields.tsx';
+import { ControlRow, Section } from '../ui/layout.tsx';
+import { InlineError } from '../ui/states.tsx';
+import { useAction } from '../ui/use-action.ts';
+
+type Value = string | number | boolean;
+
+const GROUPS = [...Map.groupBy(SETTING_KEYS, (key) => SETTINGS[key].group)];
+
+export function SettingsView() {
+  return (
+    <View title="Settings">
+      <Page>
+        <AgyNotice />
+        {GROUPS.map(([group, keys]) => (
+          <Section key={group} title={group}>
+            <div className="card divide-y">
+              {keys.map((key) => (
+                <Setting key={key} name={key} />
+              ))}
+            </div>
+          </Section>
+        ))}
+        <About />
+      </Page>
+    </View>
+  );
+}
+
+function Setting({ name }: { name: SettingKey }) {
+  const value = useApp((app) => app.settings[name]);
+  const [confirming, setConfirming] = useState(false);
+  const { run, failure } = useAction();
+  const { title, description } = SETTINGS[name];
+  const save = (next: Value) => call('settings.set', { key: name, value: next });
+
+  function change(next: Value): void {
+    if (name === 'automation' && next === true) setConfirming(true);
+    else run(() => save(next));
+  }
+
+  return (
+    <ControlRow title={title} description={description} note={<InlineError failure={failure} />}>
+      <Control name={name} value={value} onChange={change} />
+      {confirming && (
+        <Confirm
+          title="Turn on Automation?"
+          action="Turn on"
+          onConfirm={() => save(true)}
+          onClose={() => setConfirming(false)}
+        >
+          {AUTOMATION_NOTICE}
+        </Confirm>
+      )}
+    </ControlRow>
+  );
+}
+
+const optionLabel = (value: string) => (value === 'acp' ? 'ACP' : value.replace(/^./, (first) => first.toUpperCase()));
+
+function Control({ name, value, onChange }: { name: SettingKey; value: Value; onChange: (value: Value) => void }) {
+  const { title, schema } = SETTINGS[name];
+  const [typed, setTyped] = useState<string | null>(null);
+  const type: z.ZodType = schema.unwrap();
+  if (typeof value === 'boolean') return <Switch label={title} on={value} onChange={onChange} />;
+  if (type instanceof z.ZodEnum) {
+    const options = type.options.map(String).map((option) => ({ value: option, label: optionLabel(option) }));
+    return <Select label={title} value={String(value)} options={options} onChange={onChange} />;
+  }
+
+  const isNumber = typeof value === 'number';
+  function commit(): void {
+    if (typed === null) return;
+    const text = typed.trim();
+    // Text that is no number goes as it is, and the core's refusal says what is wanted.
+    onChange(isNumber && text !== '' && Number.isFinite(Number(text)) ? Number(text) : text);
+    setTyped(null);
+  }
+  return (
+    <Input
+      aria-label={title}
+      inputMode={isNumber ? 'decimal' : 'text'}
+      className={isNumber ? 'w-20 text-right tabular-nums' : 'w-2/5 font-mono text-sm'}
+      value={typed ?? value}
+      onChange={(event) => setTyped(event.target.value)}
+      onBlur={commit}
+      onKeyDown={({ key }) => key === 'Enter' && commit()}
+    />
+  );
+}
+
+function About() {
+  const { version, dataDir } = useApp((app) => app.info);
+  const agy = useAgy((state) => state.value);
+  const agyVersion = agy?.install ? (agy.install.version ?? 'Unknown version') : 'Not found';
+  return (
+    <Section title="About">
+      <div className="card divide-y tabular-nums">
+        <ControlRow title="Gimbal" description={`Keeps its data in ${dataDir}`}>
+          {version}
+        </ControlRow>
+        <ControlRow title="agy" description={agy?.install?.path ?? 'Antigravity’s command line'}>
+          {agy ? agyVersion : 'Looking…'}
+        </ControlRow>
+      </div>
+    </Section>
+  );
+}

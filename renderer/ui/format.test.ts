@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { formatDuration, relativeTo, revealHidden, withTilde } from './format.ts';
+
+test('a duration that rounds up moves to the next unit', () => {
+  expect([12, 999.6, 9960, 59_700, 3_725_000].map(formatDuration)).toEqual(['12ms', '1.0s', '10s', '1m 0s', '1h 2m']);
+});
+
+test('a path is shortened only by a folder that holds it', () => {
+  expect(relativeTo('/a/app', '/a/app/src/x.ts')).toBe('src/x.ts');
+  expect(relativeTo('C:\\app', 'C:\\app\\x.ts')).toBe('x.ts');
+  expect(relativeTo('/a/app', '/a/apple/x.ts')).toBe('/a/apple/x.ts');
+  expect([withTilde('/home/a', '/home/a/x'), withTilde('/home/a', '/home/ab')]).toEqual(['~/x', '/home/ab']);
+});
+
+test('characters that reorder or hide text are spelled out', () => {
+  expect(revealHidden('echo é\n\tls \u202Etxt.exe\r\u200B')).toBe('echo é\n\tls ‹U+202E›txt.exe‹U+000D›‹U+200B›');
+});

@@ -1,0 +1,11 @@
+import type { KeyboardEvent } from 'react';
+
+/** Enter sends. With Shift it breaks the line, and in an input method it picks a word. */
+export const sendsOnEnter = (event: KeyboardEvent): boolean =>
+  event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
+
+/** The key of a plain press outside a text box, in capitals. A key held down must not act again and again. */
+export function plainKey(event: KeyboardEvent): string | null {
+  const typing = event.target instanceof HTMLTextAreaElement;
+  return typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey ? null : event.key.toUpperCase();
+}
