@@ -31,7 +31,8 @@ export const BUILT_IN_RULES = [
     id: 'download-execute',
     title: 'Running downloaded code',
     description: 'Handing a download straight to a shell or an interpreter, as in curl … | sh.',
-    reason: 'This runs code from the network unseen. Use a package manager, or save the script and show it to the user.',
+    reason:
+      'This runs code from the network unseen. Use a package manager, or save the script and show it to the user.',
   },
   {
     id: 'delete-root',

@@ -1,0 +1,56 @@
+import { parse, type Command, type SyntaxNode, forEachChild } from 'unbash';
+import { LIMITS } from '#shared/limits.ts';
+import { runsOtherCommands } from './programs/run.ts';
+import { changesWhatRuns } from './shell/environment.ts';
+import { setOf } from './values.ts';
+
+/** Safe to allow whatever their arguments. */
+const WHOLE_PROGRAMS = setOf(`
+  ls cat head tail wc pwd echo grep rg tree stat file du df diff which date sleep jq mkdir touch
+  pytest vitest jest mocha tsc eslint oxlint prettier mypy pyright rspec phpunit ctest
+`);
+/** Their first argument says what they do. */
+const WITH_SUBCOMMANDS = setOf(`
+  git gh npm pnpm yarn bun deno cargo go dotnet mvn gradle ./gradlew ./mvnw make just pip pip3 uv poetry bundle composer
+  docker podman kubectl helm terraform swift flutter dart mix rake ruff brew npx bunx uvx node python python3 ruby php
+`);
+/** These say nothing yet: the word after them does. */
+const OPEN_ENDED = setOf('run run-script exec dlx x tool compose workspace -m pip stash remote');
+const TOO_BROAD = /^(git (config|submodule|rebase|bisect)|gh api|(docker|podman|kubectl)( compose)? (run|exec))\b/;
+const INTERPRETER = /^(node|python3?|ruby|php)$/;
+
+function prefixOf(command: Command): string | null {
+  const written = command.name ? [command.name, ...command.args] : [];
+  const words = written.map((word) => (/^[\w@./:+-]+$/.test(word.text) ? word.text : ''));
+  const [program = '', first = ''] = words;
+  if (WHOLE_PROGRAMS.has(program)) return program;
+  if (!WITH_SUBCOMMANDS.has(program)) return /^\.\/[^.]/.test(program) ? program : null;
+
+  let length = program === 'gh' ? 3 : 2;
+  while (OPEN_ENDED.has(words[length - 1] ?? '')) length++;
+  const chosen = words.slice(0, length);
+  const isVague = chosen.length < length || chosen.some((word) => word === '' || (word[0] === '-' && word !== '-m'));
+  if (isVague || (first === '-m' && !INTERPRETER.test(program)) || TOO_BROAD.test(chosen.join(' '))) return null;
+  const last = chosen.at(-1) ?? '';
+  const isRunner = program.endsWith('x') || length > 2;
+  return isRunner && runsOtherCommands(last) ? null : chosen.join(' ');
+}
+
+/** The one prefix that covers every command of the line without allowing much else, or null. */
+export function suggestPrefix(line: string): string | null {
+  if (line.length > LIMITS.commandBytes) return null;
+  const prefixes = new Set<string | null>();
+  const todo: SyntaxNode[] = [parse(line)];
+  for (let node = todo.pop(); node; node = todo.pop()) {
+    if (node.type === 'Command') prefixes.add(prefixOf(node));
+    if (isBeyondPrefix(node)) return null;
+    forEachChild(node, (child) => todo.push(child));
+  }
+  return prefixes.size === 1 ? ([...prefixes][0] ?? null) : null;
+}
+
+function isBeyondPrefix(node: SyntaxNode): boolean {
+  if (node.type === 'Script') return Boolean(node.errors?.length);
+  if (node.type === 'Assignment') return changesWhatRuns(node.name);
+  return node.type === 'Redirect' && node.operator !== '<' && !/^(\d|\/dev\/null)$/.test(node.target?.text ?? '');
+}

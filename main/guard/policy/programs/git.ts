@@ -1,0 +1,170 @@
+import { posix } from 'node:path';
+import type { Shell } from '../shell/shell.ts';
+import { SOME_NAME, isUnknown, setOf, splitWords } from '../values.ts';
+import { storedAlias } from './git-aliases.ts';
+import { Options } from './options.ts';
+import { mentionAll, type Invocation, type Programs } from './program.ts';
+
+const CHANGES_REPOSITORY = setOf(`
+  add am apply checkout cherry-pick clean commit merge mv pull rebase reset restore revert rm stash switch
+`);
+const COMMON = setOf(
+  'status diff log show branch fetch push remote tag config clone init rev-parse ls-files grep blame',
+);
+/** Options whose value is prose or a pattern, never a path. */
+const TEXT_VALUES = '-m --message --grep --author --format --pretty';
+
+interface GitCall {
+  subcommand: string;
+  args: string[];
+  options: Options;
+  shell: Shell;
+}
+
+function valuedOptions(subcommand: string): string {
+  if (subcommand === 'checkout' || subcommand === 'switch') return '-b -B -c -C --orphan';
+  if (subcommand === 'restore') return '-s --source';
+  if (subcommand === 'clean' || subcommand === 'grep') return '-e --exclude';
+  if (subcommand === 'clone') return '-b -o -c -j --branch --origin --config --depth --filter --reference';
+  if (subcommand === 'init' || subcommand === 'worktree') return '-b -B --initial-branch';
+  if (subcommand === 'config') return '-f --file';
+  if (subcommand === 'log') return `${TEXT_VALUES} -S -G`;
+  return `${TEXT_VALUES} -o -x -P --output --exec --prefix`;
+}
+
+function isWholeTree(pathspec: string, shell: Shell): boolean {
+  if (/^(:\/|:\(top\)|:[!^].*)$|^(:\/|\.\/)?(\.{1,2}\/?|\*+|\*\*\/\*)$/.test(pathspec)) return true;
+  const absolute = shell.absolute(pathspec);
+  return absolute !== null && shell.findings.places.isWorkspaceRoot(shell.findings.paths.real(absolute));
+}
+
+function discards({ subcommand, options, shell }: GitCall): boolean {
+  const wholeTree = (): boolean => options.operands.some((path) => isWholeTree(path, shell));
+  const forced = options.has('-f --force');
+  switch (subcommand) {
+    case 'reset':
+      return options.has('--hard');
+    case 'checkout':
+      if (options.has('-p --patch')) return false;
+      return (
+        wholeTree() ||
+        (forced && !options.operands.some((path) => shell.findings.paths.exists(shell.absolute(path) ?? '')))
+      );
+    case 'switch':
+      return forced || options.has('--discard-changes');
+    case 'restore':
+      return wholeTree() && !options.has('-p --patch') && (!options.has('-S --staged') || options.has('-W --worktree'));
+    case 'clean':
+      return !options.has('-n -i --dry-run --interactive') && (options.operands.length === 0 || wholeTree());
+    case 'rm':
+      return forced && wholeTree() && !options.has('-n --dry-run --cached');
+    case 'stash':
+      return options.operands[0] === 'clear';
+    case 'checkout-index':
+      return forced && options.has('-a --all') && !options.has('--prefix');
+    case 'read-tree':
+      return options.has('--reset') && options.has('-u');
+    default:
+      return false;
+  }
+}
+
+function pushes({ subcommand, options }: GitCall): boolean {
+  if (options.has('-n --dry-run')) return false;
+  if (['push', 'send-pack', 'http-push'].includes(subcommand)) return true;
+  return (
+    ['subtree', 'lfs', 'svn', 'p4'].includes(subcommand) && /^(push|dcommit|submit)$/.test(options.operands[0] ?? '')
+  );
+}
+
+function writtenPaths({ subcommand, options, shell }: GitCall): string[] {
+  const [first = '', second] = options.operands;
+  switch (subcommand) {
+    case 'clone':
+      return [second ?? posix.basename(first, '.git')];
+    case 'init':
+      return [first || '.'];
+    case 'worktree':
+      return ['add', 'remove', 'move'].includes(first) ? options.operands.slice(1, first === 'move' ? 3 : 2) : [];
+    case 'config': {
+      const sets = second !== undefined && first !== 'get' && !options.has('--get --get-all --get-regexp');
+      if (!sets && !options.has('--unset --unset-all --remove-section')) return [];
+      if (options.has('--global')) return [shell.expandTilde('~/.gitconfig')];
+      return [options.has('--system') ? '/etc/gitconfig' : (options.value('-f --file') ?? '.')];
+    }
+    case 'archive':
+    case 'format-patch':
+      return options.values('-o --output');
+    default: {
+      const onlyLooks = options.has('--dry-run --check') || (subcommand === 'stash' && /^(list|show)$/.test(first));
+      return CHANGES_REPOSITORY.has(subcommand) && !onlyLooks ? ['.'] : options.values('--output');
+    }
+  }
+}
+
+function runInnerCommands({ subcommand, args, options, shell }: GitCall): void {
+  if (subcommand === 'rebase') for (const text of options.values('-x --exec')) shell.fork().evaluate(text);
+  if (subcommand === 'bisect' && args[0] === 'run') shell.fork().run(args.slice(1));
+  if (subcommand === 'submodule' && options.operands[0] === 'foreach') {
+    const { operands } = new Options(args.slice(args.indexOf('foreach') + 1), '', 'leading');
+    shell.fork().evaluate(operands.join(' '));
+  }
+}
+
+function git(call: Invocation): string | void {
+  const global = new Options(call.args, '-C -c --git-dir --work-tree --namespace --config-env', 'leading');
+  const [subcommand, ...args] = global.operands;
+  if (subcommand === undefined || global.has('--help --version')) return;
+  const shell = call.shell.fork();
+  for (const folder of global.values('-C --work-tree')) shell.changeDirectory(folder);
+  for (const [, key, value = ''] of global.values('-c').map((pair) => /^(alias\.[^=]+)=(.*)$/is.exec(pair) ?? [])) {
+    if (key) shell.set(key.toLowerCase(), [value]);
+  }
+  shell.findings.unwrapped.push(['git', ...global.operands]);
+
+  const isBuiltIn = COMMON.has(subcommand) || CHANGES_REPOSITORY.has(subcommand);
+  const alias = isBuiltIn ? undefined : (shell.get(`alias.${subcommand}`)?.[0] ?? storedAlias(subcommand, shell));
+  if (alias?.startsWith('!')) return shell.evaluate([alias.slice(1), ...args.map(quote)].join(' '));
+  if (alias && splitWords(alias)[0] !== subcommand) return shell.run(['git', ...splitWords(alias), ...args]);
+
+  const options = new Options(args, valuedOptions(subcommand));
+  if (options.has('-h --help')) return;
+  const [key = '', value] = options.operands.filter((word) => word !== 'set');
+  if (subcommand === 'config' && key.startsWith('alias.') && value) call.shell.set(key, [value]);
+  return judgeGit({ subcommand, args, options, shell });
+}
+
+const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
+
+function judgeGit(call: GitCall): string | void {
+  const { subcommand, args, options, shell } = call;
+  const text = ['git', subcommand, ...args.slice(0, 12)].join(' ');
+  const mayDiscard = ['reset', 'checkout', 'restore', 'clean'].includes(subcommand);
+  if (isUnknown(subcommand) || (mayDiscard && options.operands.some(isUnknown))) shell.cannotKnow(`"${text}"`);
+  if (pushes(call)) shell.breaks('git-push', text);
+  if (discards(call)) shell.breaks('discard-changes', text);
+  if (subcommand.startsWith('credential') && /^(fill|get)$/.test(args.at(-1) ?? '')) shell.breaks('credentials', text);
+  for (const path of writtenPaths(call)) shell.touch('write', path);
+  if (subcommand !== 'config') mentionAll(shell, options.operands.slice(subcommand === 'grep' ? 1 : 0));
+  runInnerCommands(call);
+  if (subcommand === 'ls-files') return SOME_NAME;
+  if (subcommand === 'rev-parse' && options.has('--show-toplevel')) {
+    const { context, places } = shell.findings;
+    return places.kindOf(shell.cwd) === 'workspace' ? context.workspace : shell.cwd;
+  }
+}
+
+export const GIT: Programs = {
+  'git hub': git,
+  'git-push': (call) => git({ ...call, args: ['push', ...call.args] }),
+  'hg jj': ({ name, args, shell }) => {
+    const options = new Options(args, '-R -m');
+    const [subcommand] = options.operands.filter((word) => word !== 'git');
+    if (subcommand === 'push' && !options.has('--dry-run')) shell.breaks('git-push', `${name} push`);
+  },
+  'gh glab': ({ args, shell }) => {
+    const options = new Options(args, '-t -b -n -d -q --title --body --notes --description --jq --search');
+    if (options.operands[0] === 'repo' && options.has('--push')) shell.breaks('git-push', 'gh repo create --push');
+    mentionAll(shell, [...options.operands, ...options.values('--body-file')]);
+  },
+};

@@ -1,0 +1,41 @@
+import { GimbalError } from '#shared/errors.ts';
+import { LIMITS } from '#shared/limits.ts';
+import type { Findings } from '../findings.ts';
+import { runProgram } from '../programs/run.ts';
+import { UNKNOWN } from '../values.ts';
+import { interpretBash } from './bash.ts';
+import { Shell, type Dialect, type Engine } from './shell.ts';
+import { interpretWindows } from './windows.ts';
+
+const engine: Engine = {
+  run: runProgram,
+  interpret: (script, stdin, shell) =>
+    (shell.dialect === 'posix' ? interpretBash : interpretWindows)(script, stdin, shell),
+};
+
+const POWERSHELL_START =
+  /^\s*\(?((Get|Set|New|Remove|Copy|Move|Rename|Add|Clear|Out|Invoke|Start|Stop|Restart|Write|Format|Test)-[a-z]+|iex|iwr|irm|\$env:\w+)\b/i;
+const CMD_START = /^\s*((rd|del|erase|xcopy)\s|rmdir\s+\/[sq]\s|(type|copy|move)\s+"?(%\w+%|[a-z]:\\))/i;
+
+export const createShell = (findings: Findings): Shell => new Shell(findings, engine);
+
+/** A line that plainly is PowerShell or cmd, as when someone tries a rule for another platform. */
+function foreignDialect(line: string): Dialect | null {
+  if (POWERSHELL_START.test(line)) return 'powershell';
+  return CMD_START.test(line) ? 'cmd' : null;
+}
+
+/** Notes in the shell's findings what a command line would do. Throws when it cannot be analysed. */
+export function analyseLine(line: string, shell: Shell): void {
+  if (Buffer.byteLength(line) > LIMITS.commandBytes) {
+    throw new GimbalError('unreadable', `it is longer than ${LIMITS.commandBytes / 2 ** 20} MB`);
+  }
+  if (line.includes('\0')) throw new GimbalError('unreadable', 'it contains a NUL character');
+  const foreign = shell.dialect === 'posix' ? foreignDialect(line) : null;
+  if (foreign) engine.interpret(line, UNKNOWN, shell.fork(foreign));
+  try {
+    engine.interpret(line, UNKNOWN, shell);
+  } catch (error) {
+    if (!(foreign && error instanceof GimbalError && error.kind === 'syntax')) throw error;
+  }
+}

@@ -1,0 +1,30 @@
+import { UNREADABLE_RULE } from '#shared/guard-rules.ts';
+import type { UserRule, Verdict } from '#shared/guard.ts';
+import { display } from './values.ts';
+
+const SLOW_ADVICE = 'took too long to check. The user needs to simplify or remove it in Rules.';
+
+export const unreadable = (cause: string): Verdict => ({
+  decision: 'deny',
+  rule: UNREADABLE_RULE,
+  reason: `The guard could not analyse this call: ${display(cause)}. Correct it, or split it into simpler steps.`,
+});
+
+const describe = (rule: UserRule): string => `The user's ${rule.match} rule "${display(rule.pattern)}"`;
+
+export function userVerdict(rule: UserRule): Verdict {
+  const effect = {
+    allow: 'allows this.',
+    ask: 'asks for their approval of this.',
+    deny: 'forbids this. Find another way, or ask them.',
+  }[rule.decision];
+  return { decision: rule.decision, rule: `user:${rule.id}`, reason: `${describe(rule)} ${effect}` };
+}
+
+export const slowRuleVerdict = (rule: UserRule): Verdict => ({
+  decision: 'deny',
+  rule: `user:${rule.id}`,
+  reason: `${describe(rule)} ${SLOW_ADVICE}`,
+});
+
+export const isSlowRuleVerdict = (verdict: Verdict): boolean => verdict.reason.endsWith(SLOW_ADVICE);

@@ -1,0 +1,41 @@
+import { judge } from '../main/guard/policy/judge.ts';
+
+/** A machine that does not exist, so that no verdict depends on this one's files. */
+export const policyContext = (overrides = {}) => ({
+  mode: 'bypass',
+  workspace: '/home/ada/code/app',
+  home: '/home/ada',
+  tempDirs: ['/tmp'],
+  dataDir: '/home/ada/.config/Gimbal',
+  geminiDir: '/home/ada/.gemini',
+  guardDir: '/home/ada/.config/Gimbal/guard/s1',
+  artifactDir: '/home/ada/.gemini/antigravity-cli/brain/c1',
+  writable: [],
+  readable: [],
+  platform: 'linux',
+  disabledRules: [],
+  userRules: [],
+  ...overrides,
+});
+
+export const WINDOWS = {
+  platform: 'win32',
+  workspace: 'C:\\Users\\Ada\\code\\app',
+  home: 'C:\\Users\\Ada',
+  tempDirs: ['C:\\Users\\Ada\\AppData\\Local\\Temp'],
+  dataDir: 'C:\\Users\\Ada\\AppData\\Roaming\\Gimbal',
+  geminiDir: 'C:\\Users\\Ada\\.gemini',
+  guardDir: 'C:\\Users\\Ada\\AppData\\Roaming\\Gimbal\\guard\\s1',
+  artifactDir: 'C:\\Users\\Ada\\.gemini\\antigravity-cli\\brain\\c1',
+};
+
+export const commandCall = (line) => ({ name: 'run_command', args: { CommandLine: line } });
+
+/** Parses the command; nothing runs. */
+export const judgeCommand = (line, overrides = {}) => judge(commandCall(line), policyContext(overrides));
+
+export const judgeCall = (name, args, overrides = {}) => judge({ name, args }, policyContext(overrides));
+
+let nextId = 1;
+
+export const userRule = (decision, match, pattern) => ({ id: nextId++, decision, match, pattern, project: null });
