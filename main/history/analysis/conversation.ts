@@ -1,0 +1,116 @@
+import type { JsonObject } from '#shared/json.ts';
+import type { ModelCall } from '../formats/database.ts';
+import { isStep, type CallEntry, type Entry } from '../formats/entry.ts';
+import { argsOf, type Line, type Source } from '../formats/line.ts';
+import type { Reading } from '../formats/reading.ts';
+
+/** Names each line so that its twin in the other file gets the same name. An index alone repeats after a rewind. */
+function twinKeys(entries: Entry[]): string[] {
+  const seen = new Map<string, number>();
+  return entries.map(({ index, kind, time }) => {
+    const key = `${index} ${kind} ${time}`;
+    const occurrence = seen.get(key) ?? 0;
+    seen.set(key, occurrence + 1);
+    return `${key} ${occurrence}`;
+  });
+}
+
+const comesBefore = (a: Entry, b: Entry) => ((a.time ?? 0) - (b.time ?? 0) || a.index - b.index) < 0;
+
+/** Either file can have lines that the other lacks. Each line is kept once, in order, from `better` if it has it. */
+function mergeLogs(better: Entry[], other: Entry[]): Entry[] {
+  if (better.length === 0 || other.length === 0) return better.length > 0 ? better : other;
+  const positions = new Map(twinKeys(better).map((key, position) => [key, position]));
+  const twins = twinKeys(other).map((key) => positions.get(key));
+  const twinned = new Set(twins);
+  const merged: Entry[] = [];
+  let next = 0;
+  const takeWhile = (test: (entry: Entry) => boolean) => {
+    for (let entry; (entry = better[next]) && test(entry); next++) merged.push(entry);
+  };
+  for (const [position, entry] of other.entries()) {
+    const twin = twins[position];
+    if (twin === undefined) {
+      takeWhile((candidate) => !twinned.has(next) && comesBefore(candidate, entry));
+      merged.push(entry);
+    } else takeWhile(() => next <= twin);
+  }
+  takeWhile(() => true);
+  return merged;
+}
+
+/** Only a prompt that reuses an index is a rewind. Any other line, however late, takes just its own place. */
+function liveEntries(log: Entry[]): Entry[] {
+  const live: Entry[] = [];
+  for (const entry of log) {
+    const before = live.findLastIndex((held) => held.index <= entry.index);
+    if (live[before]?.index !== entry.index) live.splice(before + 1, 0, entry);
+    else live.splice(before, entry.kind === 'prompt' ? Infinity : 1, entry);
+  }
+  return live;
+}
+
+export interface Call extends CallEntry {
+  entry: Entry;
+  /** Among the calls of its entry. */
+  position: number;
+  result: Entry | null;
+}
+
+/** Results name no tool: the calls of a planner line are answered, in order, by the results that follow it. */
+function pairCalls(live: Entry[]): Call[] {
+  const calls: Call[] = [];
+  let unanswered = 0;
+  for (const entry of live) {
+    if (entry.kind === 'planner' || entry.kind === 'prompt') unanswered = calls.length;
+    const waiting = calls[unanswered];
+    if (waiting && (entry.kind === 'result' || entry.kind === 'error')) {
+      waiting.result = entry;
+      unanswered++;
+    }
+    for (const [position, { name, path, cwd }] of (entry.calls ?? []).entries()) {
+      calls.push({ name, path, cwd, entry, position, result: entry.kind === 'call' ? entry : null });
+    }
+    if (entry.kind === 'call') unanswered = calls.length;
+  }
+  return calls;
+}
+
+/** A conversation's stores, merged. */
+export class Conversation {
+  readonly reading: Reading;
+  /** Every step in the order written, rewound ones included. */
+  readonly log: Entry[];
+  /** The steps that still count, by index. */
+  readonly live: Entry[];
+  #calls: Call[] | null = null;
+
+  constructor(reading: Reading) {
+    const stepsOf = (source: Source) => reading.parts[source]?.items.filter(isStep) ?? [];
+    this.reading = reading;
+    this.log = (['full', 'short', 'overview', 'database'] as const).map(stepsOf).reduce(mergeLogs);
+    this.live = liveEntries(this.log);
+  }
+
+  get calls(): Call[] {
+    return (this.#calls ??= pairCalls(this.live));
+  }
+
+  /** Every model call that was paid for: the transcript's if it has any counts, else the database's, never both. */
+  spending(): ModelCall[] {
+    const calls: ModelCall[] = [];
+    const { database } = this.reading;
+    const recorded = new Map(database?.calls.map((call) => [call.index, call.model]));
+    let model: string | null = null;
+    for (const { index, time, usage, model: named } of this.log) {
+      model = named ?? model;
+      if (usage) calls.push({ index, time, model: recorded.get(index) ?? model, usage });
+    }
+    return calls.length > 0 || !database?.calls.length ? calls : [...database.calls, ...database.checkpointCalls];
+  }
+}
+
+export function callArgs(call: Pick<Call, 'entry' | 'position'>, line: Line | null): JsonObject {
+  const stored = line?.calls[call.position];
+  return stored ? argsOf(stored, call.entry.source) : {};
+}

@@ -1,0 +1,67 @@
+import { resolve } from 'node:path';
+import type { ConversationDetail, DriftDetail } from '#shared/history.ts';
+import { readPrompt, readSummary } from '../formats/content.ts';
+import { withLines } from '../formats/reading.ts';
+import type { Conversation } from './conversation.ts';
+import { compactionsOf, contextPoints, firstKeptIndex, thinOut } from './health.ts';
+import { touchOf } from './touched-files.ts';
+
+const CHART_POINTS = 500;
+const PROMPT_LENGTH = 4000;
+
+export function healthOf(
+  conversation: Conversation,
+): Pick<ConversationDetail, 'chart' | 'compactions' | 'prompts' | 'latestSummary'> {
+  const { live, reading } = conversation;
+  const points = contextPoints(conversation);
+  const kept = firstKeptIndex(live);
+  const latest = live.findLast((entry) => entry.compaction);
+  return withLines(reading.stores, (read) => {
+    const summary = latest && read(latest);
+    return {
+      chart: thinOut(points, CHART_POINTS),
+      compactions: compactionsOf(live, points),
+      prompts: live
+        .filter((entry) => entry.kind === 'prompt')
+        .map((entry) => {
+          const line = read(entry);
+          const text = line ? readPrompt(line.content).text.slice(0, PROMPT_LENGTH) : '';
+          return {
+            stepIndex: entry.index,
+            time: entry.time,
+            text,
+            approval: entry.approval ?? false,
+            compacted: entry.index < kept,
+          };
+        }),
+      latestSummary: summary ? { stepIndex: summary.index, text: readSummary(summary.content) } : null,
+    };
+  });
+}
+
+/** Every file that it read or edited, with the last step that did. */
+export function touchedFiles({ calls }: Conversation, workspace: string): DriftDetail['files'] {
+  const files = new Map<string, DriftDetail['files'][number]>();
+  for (const call of calls) {
+    const touch = touchOf(call);
+    if (!touch) continue;
+    const path = resolve(workspace, touch.path);
+    files.set(path, { path, edited: touch.edited || (files.get(path)?.edited ?? false), stepIndex: call.entry.index });
+  }
+  return [...files.values()];
+}
+
+/** An id comes from a folder's name, so one that a shell or a link could misread gets neither. */
+export function waysBack({
+  id,
+  product,
+}: {
+  id: string;
+  product: string | null;
+}): Pick<ConversationDetail, 'resumeCommand' | 'appLink'> {
+  const plain = /^\w[\w-]*$/.test(id);
+  return {
+    resumeCommand: plain && product === 'cli' ? `agy --conversation ${id}` : null,
+    appLink: plain && product === 'desktop' ? `antigravity://conversation/${id}` : null,
+  };
+}

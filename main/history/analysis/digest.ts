@@ -1,0 +1,164 @@
+import { basename } from 'node:path';
+import type { Product } from '#shared/history.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { addUsage, type Usage } from '#shared/steps.ts';
+import { subagentsFromArgs } from '#shared/tools.ts';
+import type { Annotation } from '../formats/annotation.ts';
+import { oneLine, readNotice, readObjective, readPrompt } from '../formats/content.ts';
+import type { Placement } from '../formats/database.ts';
+import type { Entry } from '../formats/entry.ts';
+import { PREVIEW_LENGTH } from '../formats/side-files.ts';
+import { withLines, type Reading, type ReadLine, type SubagentLink } from '../formats/reading.ts';
+import { changedAt } from '../formats/stores.ts';
+import { callArgs, type Conversation } from './conversation.ts';
+import { compactionsOf, contextPoints, firstKeptIndex, type ContextFacts } from './health.ts';
+import { tailOf, type Tail } from './live-state.ts';
+import { guessWorkspace } from './touched-files.ts';
+
+/** All that a card needs from one conversation's own files. */
+export interface Digest extends Placement {
+  id: string;
+  product: Product | null;
+  annotation: (Annotation & { changedAt: number }) | null;
+  objective: string | null;
+  firstPrompt: { text: string; time: number | null } | null;
+  lastPrompt: { text: string; time: number | null } | null;
+  lastReply: string | null;
+  guessedWorkspace: string | null;
+  model: string | null;
+  lastActivity: number;
+  /** Null when its steps exist but could not be read. */
+  counts: { steps: number; prompts: number; promptsCompacted: number; compactions: number; toolCalls: number } | null;
+  context: ContextFacts;
+  tokens: Usage | null;
+  subagents: SubagentLink[];
+  /** Abbreviated hashes of the commits that it made. */
+  commits: string[];
+  tail: Tail;
+  badLines: number;
+  skipped: string[];
+  headMissing: boolean;
+}
+
+const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+function flawsOf(reading: Reading): Pick<Digest, 'badLines' | 'skipped'> {
+  const skipped = [...reading.problems, ...(reading.database?.problems ?? [])];
+  let badLines = 0;
+  for (const { file, items } of Object.values(reading.parts)) {
+    const count = (kind: string) => items.reduce((sum, item) => sum + Number(item.kind === kind), 0);
+    const [name, broken, oversized] = [basename(file.path), count('broken'), count('oversized')];
+    if (broken) skipped.push(`Skipped ${plural(broken, 'broken line')} of ${name}.`);
+    if (oversized)
+      skipped.push(`Skipped ${plural(oversized, 'line')} of ${name} over ${LIMITS.lineBytes / 2 ** 20} MB.`);
+    if (items.at(-1)?.kind === 'unfinished') skipped.push(`The last line of ${name} is unfinished.`);
+    // The two transcripts are twins, so a step broken in both counts once.
+    badLines = Math.max(badLines, broken + oversized);
+  }
+  return { badLines, skipped };
+}
+
+function textsOf(
+  live: Entry[],
+  read: ReadLine,
+): Pick<Digest, 'objective' | 'firstPrompt' | 'lastPrompt' | 'lastReply'> {
+  const isRequest = (entry: Entry) =>
+    entry.kind === 'prompt' ? !entry.approval && !entry.compacts : entry.index === 0 && entry.sender !== undefined;
+  const prompt = (entry: Entry | undefined) => {
+    const line = entry && read(entry);
+    if (!line) return null;
+    const { text } = line.kind === 'prompt' ? readPrompt(line.content) : readNotice(line.content);
+    return { text: oneLine(text, PREVIEW_LENGTH), time: line.time };
+  };
+  const [naming, reply] = [live.find((entry) => entry.kind === 'checkpoint'), live.findLast((entry) => entry.said)].map(
+    (entry) => entry && read(entry),
+  );
+  const objective = naming && readObjective(naming);
+  return {
+    objective: objective ? oneLine(objective, PREVIEW_LENGTH) : null,
+    firstPrompt: prompt(live.find(isRequest)),
+    lastPrompt: prompt(live.findLast(isRequest)),
+    lastReply: reply ? oneLine(reply.content, PREVIEW_LENGTH) : null,
+  };
+}
+
+function subagentsOf({ log, calls, reading }: Conversation, read: ReadLine): SubagentLink[] {
+  const roles = new Map<string, string | null>(log.flatMap((entry) => entry.spawned ?? []).map((id) => [id, null]));
+  for (const call of calls) {
+    if (!call.result?.spawned) continue;
+    const agents = subagentsFromArgs(callArgs(call, read(call.entry)));
+    for (const [position, id] of call.result.spawned.entries()) roles.set(id, agents[position]?.role ?? null);
+  }
+  for (const { id, role } of reading.links) roles.set(id, role ?? roles.get(id) ?? null);
+  roles.delete(reading.stores.id);
+  return [...roles].map(([id, role]) => ({ id, role }));
+}
+
+function contextOf(conversation: Conversation): ContextFacts {
+  const { live, reading } = conversation;
+  const points = contextPoints(conversation);
+  const [first, last] = [points[0], points.at(-1)];
+  const compaction = live.findLast((entry) => entry.compaction);
+  const stale = first && last && compaction && compaction.index > last.stepIndex;
+  const base = points.reduce((least, point) => Math.min(least, point.tokens), Infinity);
+  return {
+    tokens: last?.tokens ?? null,
+    estimate: stale ? Math.min(base + Math.round(compaction.length / 4), last.tokens) : null,
+    limit: reading.database?.contextLimit ?? null,
+    ceilings: compactionsOf(live, points)
+      .flatMap(({ manual, tokensBefore }) => (manual || !tokensBefore ? [] : tokensBefore))
+      .slice(-10),
+  };
+}
+
+function countsOf({ live, calls }: Conversation): Digest['counts'] {
+  const prompts = live.filter((entry) => entry.kind === 'prompt');
+  const compactions = live.filter((entry) => entry.compaction);
+  const kept = firstKeptIndex(live);
+  return {
+    steps: live.length,
+    prompts: prompts.length,
+    promptsCompacted: prompts.filter((entry) => entry.index < kept).length,
+    compactions: compactions.reduce((most, entry) => Math.max(most, entry.checkpointNumber ?? 0), compactions.length),
+    toolCalls: calls.length,
+  };
+}
+
+/** The database knows what really answered, unless the user has switched since. */
+function modelOf({ live, reading }: Conversation): string | null {
+  const recorded = reading.database?.model;
+  const named = live.findLast(
+    (entry) => entry.model && (!recorded || (entry.kind === 'prompt' && entry.index > recorded.index)),
+  );
+  return named?.model ?? recorded?.name ?? null;
+}
+
+export function digestOf(conversation: Conversation): Digest {
+  const { live, log, reading } = conversation;
+  const { stores, database, annotation } = reading;
+  const { badLines, skipped } = flawsOf(reading);
+  if (live.length === 0 && stores.encrypted) skipped.push("Its steps are in Antigravity's older, encrypted store.");
+  const opening = live[0];
+  return withLines(stores, (read) => ({
+    id: stores.id,
+    product: database?.product ?? stores.product,
+    annotation: annotation && { ...annotation, changedAt: stores.annotation?.mtime ?? 0 },
+    ...textsOf(live, read),
+    workspace: database?.workspace ?? null,
+    projectId: database?.projectId ?? null,
+    parentId: (opening?.index === 0 ? opening.sender : null) ?? database?.parentId ?? null,
+    guessedWorkspace: guessWorkspace(conversation.calls),
+    model: modelOf(conversation),
+    lastActivity: log.reduce((latest, entry) => Math.max(latest, entry.time ?? 0), 0) || Math.floor(changedAt(stores)),
+    counts: live.length === 0 && skipped.length > 0 ? null : countsOf(conversation),
+    context: contextOf(conversation),
+    tokens: conversation.spending().reduce<Usage | null>((total, call) => addUsage(total, call.usage), null),
+    subagents: subagentsOf(conversation, read),
+    commits: [...new Set(log.flatMap((entry) => entry.commits ?? []))],
+    tail: tailOf(conversation, read),
+    badLines,
+    skipped,
+    // A chat that opens with a shell escape starts at step 1.
+    headMissing: (opening?.index ?? 0) > 1,
+  }));
+}

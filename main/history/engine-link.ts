@@ -1,0 +1,97 @@
+import type { HistoryChange } from '#shared/contract/history.ts';
+import { GimbalError } from '#shared/errors.ts';
+import type { Engine, EngineEvent, EngineOptions } from './engine.ts';
+import { removeIndex } from './index/cache-database.ts';
+import { DAMAGED, STOPPED, Thread, type ArgsOf, type MethodName, type ResultOf } from './thread.ts';
+
+type EngineThread = Thread<Engine, EngineEvent>;
+
+/** A failure that returns after a rebuild must not bring an endless series of them. */
+const RECOVER_AT_MOST_EVERY = 60_000;
+
+/** Starts the index thread at the first call, and replaces it when it dies or its index is damaged. */
+export class EngineLink {
+  readonly #options: () => EngineOptions;
+  readonly #onChange: (change: HistoryChange) => void;
+  #thread: EngineThread | null = null;
+  #restarting: Promise<void> = Promise.resolve();
+  #recoveredAt = 0;
+  #closed = false;
+  /** Whether a new thread should start watching. */
+  watching = false;
+
+  constructor(options: () => EngineOptions, onChange: (change: HistoryChange) => void) {
+    this.#options = options;
+    this.#onChange = onChange;
+  }
+
+  get running(): boolean {
+    return this.#thread !== null;
+  }
+
+  async #current(): Promise<EngineThread> {
+    for (let awaited; awaited !== this.#restarting;) await (awaited = this.#restarting);
+    if (this.#closed) throw new GimbalError('closed', 'Gimbal is shutting down.');
+    if (this.#thread) return this.#thread;
+    const thread: EngineThread = new Thread(this.#options(), (event) => {
+      if (event.type === 'failure') this.#recover(thread, event.failure.kind);
+      else this.#onChange(event);
+    });
+    this.#thread = thread;
+    if (this.watching) this.watch();
+    return thread;
+  }
+
+  watch(): void {
+    this.watching = true;
+    this.call('watch').catch((error: GimbalError) => {
+      if (this.#closed) return;
+      this.#onChange({
+        type: 'history.progress',
+        progress: { phase: 'ready', done: 0, total: 0, problems: [error.message] },
+      });
+    });
+  }
+
+  async call<Name extends MethodName<Engine>>(
+    name: Name,
+    ...args: ArgsOf<Engine[Name]>
+  ): Promise<ResultOf<Engine[Name]>> {
+    const thread = await this.#current();
+    try {
+      const result = await thread.call(name, ...args);
+      // A thread that is being replaced cuts its work short.
+      if (thread === this.#thread) return result;
+    } catch (error) {
+      if (!this.#recover(thread, error instanceof GimbalError ? error.kind : '')) throw error;
+    }
+    return this.call(name, ...args);
+  }
+
+  /** Says whether there is, or will be, another thread to try. */
+  #recover(thread: EngineThread, kind: string): boolean {
+    if (thread !== this.#thread) return true;
+    if ((kind !== DAMAGED && kind !== STOPPED) || Date.now() - this.#recoveredAt < RECOVER_AT_MOST_EVERY) return false;
+    this.#recoveredAt = Date.now();
+    // If the index cannot be removed, the new thread meets the damage again and reports it.
+    this.restart({ wipe: kind === DAMAGED }).catch(() => null);
+    return true;
+  }
+
+  restart({ wipe }: { wipe: boolean }): Promise<void> {
+    const thread = this.#thread;
+    this.#thread = null;
+    const restarted = this.#restarting.then(async () => {
+      await thread?.stop();
+      if (wipe) removeIndex(this.#options().dataDir);
+    });
+    this.#restarting = restarted.catch(() => undefined);
+    if (this.watching && !this.#closed) this.watch();
+    return restarted;
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.restart({ wipe: false });
+  }
+}

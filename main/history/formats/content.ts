@@ -1,0 +1,85 @@
+// What Antigravity writes inside the `content` of a step.
+import { asArray, asString } from '#shared/json.ts';
+import type { Line } from './line.ts';
+
+const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+const BARE_UUID = new RegExp(`^${UUID}$`);
+const SPAWNED_ID = new RegExp(`"conversationId"\\s*:\\s*"(${UUID})"`, 'g');
+const [REQUEST_OPEN, REQUEST_CLOSE] = ['<USER_REQUEST>', '</USER_REQUEST>'];
+
+/** An approval has an empty request, and says what was approved before it. */
+export function readPrompt(content: string): { text: string; approval: boolean } {
+  const open = content.indexOf(REQUEST_OPEN);
+  const close = content.lastIndexOf(REQUEST_CLOSE);
+  const start = open < 0 ? 0 : open + REQUEST_OPEN.length;
+  const end = close >= start ? close : content.indexOf('<ADDITIONAL_METADATA>', start);
+  const text = content.slice(start, end < 0 ? undefined : end).trim();
+  if (text) return { text, approval: false };
+  return { text: content.slice(0, Math.max(open, 0)).trim() || 'Approved', approval: true };
+}
+
+export function readModelChange(content: string): string | null {
+  const afterRequest = content.slice(Math.max(content.lastIndexOf(REQUEST_CLOSE), 0));
+  const change = /changed setting `Model Selection` from .{1,200}? to (.{1,200}?)\.(?: No need|\s*(?:<|$))/m;
+  return change.exec(afterRequest)?.[1] ?? null;
+}
+
+/** `sender` is set only when another conversation sent it, not the system or a background task. */
+export function readNotice(content: string): { sender: string | null; text: string } {
+  const header = /\[Message\] timestamp=\S+ sender=(\S+) priority=\S+ content=/.exec(content);
+  if (!header) return { sender: null, text: content };
+  const [whole, sender = ''] = header;
+  const text = content.slice(header.index + whole.length).trimEnd();
+  return { sender: BARE_UUID.test(sender) ? sender : null, text: text.replace(/<\/SYSTEM_MESSAGE>$/, '').trim() };
+}
+
+/** Many checkpoints only name the conversation. `number` is the running total of compactions, where it is given. */
+export function readCheckpoint(line: Line): { compaction: boolean; number: number | null } {
+  const heading = /^\s*\{\{ CHECKPOINT (\d+) \}\}/.exec(line.content);
+  if (heading) return { compaction: Number(heading[1]) > 0, number: Number(heading[1]) };
+  if (typeof line.fields.intentOnly === 'boolean') return { compaction: !line.fields.intentOnly, number: null };
+  const summarises = /<summary>|^#*\s*(?:\d\.\s*)?(?:Task Overview|Previous Session Summary)/m.test(line.content);
+  const cut = asArray(line.fields.truncated_fields).includes('content');
+  return { compaction: summarises || cut || line.usage !== null, number: null };
+}
+
+export function readObjective(line: Line): string | null {
+  return asString(line.fields.objective) ?? /^# USER Objective:\s*\n([^#\s].*)/m.exec(line.content)?.[1] ?? null;
+}
+
+/** The summary without the instructions to the model that surround it. */
+export function readSummary(content: string): string {
+  const open = content.indexOf('<summary>');
+  const close = content.lastIndexOf('</summary>');
+  if (open >= 0) return content.slice(open + '<summary>'.length, close > open ? close : undefined).trim();
+  const heading = /^# Previous Session Summary:?/m.exec(content);
+  const text = heading ? content.slice(heading.index + heading[0].length) : content;
+  return text.split(/^# Conversation Logs$/m)[0]?.trim() ?? '';
+}
+
+export function readSpawnedIds(content: string): string[] {
+  // A file that the agent reads may quote such an announcement, so it must open the result.
+  if (!/^(?:(?:Created|Completed) At: .*\s+)*Created the following subagent/.test(content.slice(0, 300))) return [];
+  return [...content.matchAll(SPAWNED_ID)].flatMap((match) => match[1] ?? []);
+}
+
+/** Hashes from the `[branch abc1234]` that git prints for a new commit. */
+export function readCommitHashes(content: string): string[] {
+  const hashes: string[] = [];
+  for (const match of content.matchAll(
+    /\[(?:detached HEAD|[^\s[\]]{1,200}) (?:\([^)\n]{1,40}\) )?([0-9a-f]{7,64})\]/g,
+  )) {
+    if (match[1]) hashes.push(match[1]);
+  }
+  return hashes;
+}
+
+/** One line of at most `length` characters. */
+export function oneLine(text: string, length: number): string {
+  const flat = text
+    .trimStart()
+    .slice(0, length * 4)
+    .replaceAll(/\s+/g, ' ')
+    .trimEnd();
+  return flat.length <= length ? flat : `${flat.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}

@@ -1,0 +1,122 @@
+import { asString } from '#shared/json.ts';
+import type { Usage } from '#shared/steps.ts';
+import { toolPath } from '#shared/tools.ts';
+import {
+  readCheckpoint,
+  readCommitHashes,
+  readModelChange,
+  readNotice,
+  readPrompt,
+  readSpawnedIds,
+} from './content.ts';
+import type { Line, LineKind, LineStatus, Source, ToolCall } from './line.ts';
+
+/** Where a step's text is. In a database `offset` is the row. The checksum tells whether it is still there. */
+export interface Place {
+  source: Source;
+  offset: number;
+  length: number;
+  crc: number;
+}
+
+export interface CallEntry {
+  name: string;
+  path?: string;
+  cwd?: string;
+}
+
+/** What the index keeps of a step: its place and a few facts, none of its text. */
+export interface Entry extends Place {
+  kind: LineKind;
+  index: number;
+  time: number | null;
+  /** Left out when done. */
+  status?: LineStatus;
+  usage?: Usage;
+  calls?: CallEntry[];
+  said?: true;
+  thought?: true;
+  approval?: true;
+  /** A `/compact` prompt. */
+  compacts?: true;
+  /** The model that a prompt switched to, or that a planner line names. */
+  model?: string;
+  compaction?: true;
+  checkpointNumber?: number;
+  sender?: string;
+  spawned?: string[];
+  commits?: string[];
+}
+
+/** A line that is no step. `unfinished` is a last line without its end, which may still be being written. */
+export interface Flaw extends Place {
+  kind: 'broken' | 'oversized' | 'unfinished';
+}
+
+export const isStep = (item: Entry | Flaw): item is Entry => 'index' in item;
+
+// Decoding every argument would cost a tenth of the indexing time. No real path opens with a quote.
+function unquote(text: string | null): string | null {
+  if (!text?.startsWith('"')) return text;
+  try {
+    return asString(JSON.parse(text));
+  } catch {
+    return null;
+  }
+}
+
+function toCallEntry({ name, stored }: ToolCall): CallEntry {
+  const entry: CallEntry = { name };
+  const [path, cwd] = [unquote(toolPath(stored)), unquote(asString(stored.Cwd))];
+  if (path) entry.path = path;
+  if (cwd) entry.cwd = cwd;
+  return entry;
+}
+
+function addPromptFacts(entry: Entry, content: string): void {
+  const { text, approval } = readPrompt(content);
+  const model = readModelChange(content);
+  if (approval) entry.approval = true;
+  if (/^\/compact(?:\s|$)/.test(text)) entry.compacts = true;
+  if (model) entry.model = model;
+}
+
+function addFacts(entry: Entry, line: Line): void {
+  switch (line.kind) {
+    case 'prompt':
+      return addPromptFacts(entry, line.content);
+    case 'planner':
+      if (/\S/.test(line.content)) entry.said = true;
+      if (/\S/.test(line.thinking)) entry.thought = true;
+      if (typeof line.fields.model === 'string') entry.model = line.fields.model;
+      return;
+    case 'checkpoint': {
+      const { compaction, number } = readCheckpoint(line);
+      if (compaction) entry.compaction = true;
+      if (number) entry.checkpointNumber = number;
+      return;
+    }
+    case 'result': {
+      const [spawned, commits] = [readSpawnedIds(line.content), readCommitHashes(line.content)];
+      if (spawned.length > 0) entry.spawned = spawned;
+      if (commits.length > 0) entry.commits = commits;
+      return;
+    }
+    case 'notice': {
+      const [{ sender }, commits] = [readNotice(line.content), readCommitHashes(line.content)];
+      if (sender) entry.sender = sender;
+      else if (commits.length > 0) entry.commits = commits;
+      return;
+    }
+    default:
+  }
+}
+
+export function toEntry(line: Line, { source, offset, length, crc }: Place): Entry {
+  const entry: Entry = { source, offset, length, crc, kind: line.kind, index: line.index, time: line.time };
+  if (line.status !== 'done') entry.status = line.status;
+  if (line.usage) entry.usage = line.usage;
+  if (line.calls.length > 0) entry.calls = line.calls.map(toCallEntry);
+  addFacts(entry, line);
+  return entry;
+}

@@ -1,0 +1,35 @@
+// Paths in Antigravity's files may come from any system, so none of this depends on the one that Gimbal runs on.
+
+function percentDecode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Takes `file:///c%3A/…`, `file://C:/…`, network shares and POSIX paths. Anything else, such as a remote URI, stays. */
+export function uriToPath(uri: string): string {
+  if (!uri.startsWith('file://')) return uri;
+  const path = percentDecode(uri.slice('file://'.length))
+    .replace(/^localhost\//, '/')
+    .replace(/(?<=[^:/])\/$/, '');
+  const drive = /^\/?([a-z]):(.*)$/is.exec(path);
+  if (drive) return `${drive[1]?.toUpperCase()}:${drive[2]?.replaceAll('/', '\\')}`;
+  return path.startsWith('/') ? path : `\\\\${path.replaceAll('/', '\\')}`;
+}
+
+const isWindowsPath = (path: string) => /^(?:[a-z]:|\\\\)/i.test(path);
+
+export const isAbsolutePath = (path: string): boolean => path.startsWith('/') || isWindowsPath(path);
+
+/** Equal for two spellings of one folder, and a prefix of the key of everything in it. */
+export function folderKey(path: string): string {
+  const key = isWindowsPath(path) ? path.replaceAll('\\', '/').toLowerCase() : path;
+  return key.endsWith('/') ? key : `${key}/`;
+}
+
+export const lastSegment = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
+
+export const parentFolder = (path: string): string =>
+  path.slice(0, Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'), 0));

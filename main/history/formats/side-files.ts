@@ -1,0 +1,143 @@
+// Files that speak of many conversations at once: projects, prompt history and list caches.
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Project } from '#shared/history.ts';
+import { asArray, asNumber, asObject, asString, parseObject, type JsonObject } from '#shared/json.ts';
+import { oneLine } from './content.ts';
+import { readPlacement, type Placement } from './database.ts';
+import { ForeignDatabase } from './foreign-database.ts';
+import { lastSegment, isAbsolutePath, uriToPath } from './paths.ts';
+import { Message } from './protobuf.ts';
+import { listFolder, rootsOf, statDatabase, statFile, type FileRef } from './stores.ts';
+
+export const PREVIEW_LENGTH = 200;
+
+export interface Hint extends Partial<Placement> {
+  id: string;
+  title?: string | null;
+  preview?: string | null;
+}
+
+/** A prompt logged without an id, as every conversation's first one is. */
+export interface Opening {
+  text: string;
+  time: number;
+  workspace: string;
+}
+
+export interface SideFacts {
+  hints?: Hint[];
+  openings?: Opening[];
+  projects?: Project[];
+  /** Folders that the CLI has given to a project. */
+  assignments?: { folder: string; projectId: string }[];
+}
+
+const readText = (path: string) => readFileSync(path, 'utf8').replace(/^\ufeff/, '');
+
+export function readJsonFile(path: string): JsonObject {
+  const json = parseObject(readText(path));
+  if (!json) throw new Error('it is not a JSON object');
+  return json;
+}
+
+function readProject(path: string): SideFacts {
+  const json = readJsonFile(path);
+  const environments = asArray(asObject(json.environments).environments).map((each) => asObject(each).resources);
+  const folders = [json.projectResources, ...environments]
+    .flatMap((group) => asArray(asObject(group).resources).map(asObject))
+    .flatMap((resource) => asString(resource.folderUri ?? asObject(resource.gitFolder).folderUri) ?? [])
+    .map(uriToPath);
+  const id = asString(json.id) ?? basename(path, '.json');
+  const label = uriToPath(asString(json.name) || folders[0] || id);
+  const name = isAbsolutePath(label) ? lastSegment(label) : label;
+  return {
+    projects: [{ id, name, folders: [...new Set(folders)], archived: json.archived === true, registered: true }],
+  };
+}
+
+function readPromptHistory(path: string): SideFacts {
+  const workspaces = new Map<string, string>();
+  const openings: Opening[] = [];
+  for (const line of readText(path).split('\n')) {
+    const json = parseObject(line) ?? {};
+    const [id, workspace, time] = [asString(json.conversationId), asString(json.workspace), asNumber(json.timestamp)];
+    if (workspace && id) workspaces.set(id, workspace);
+    else if (workspace && time)
+      openings.push({ text: oneLine(asString(json.display) ?? '', PREVIEW_LENGTH), time, workspace });
+  }
+  return { hints: [...workspaces].map(([id, workspace]) => ({ id, workspace })), openings };
+}
+
+function summaryHint(row: JsonObject): Hint {
+  const uri = asString(asArray(parseObject(`{"uris":${asString(row.workspace_uris)}}`)?.uris)[0]);
+  return {
+    id: asString(row.conversation_id) ?? '',
+    title: asString(row.title),
+    preview: oneLine(asString(row.preview) ?? '', PREVIEW_LENGTH),
+    workspace: uri && uriToPath(uri),
+    projectId: asString(row.project_id),
+    parentId: asString(row.parent_conversation_id),
+  };
+}
+
+function readSummaries(path: string): SideFacts {
+  const db = new ForeignDatabase(path);
+  try {
+    const hints = Array.from(db.rows('SELECT * FROM conversation_summaries'), summaryHint);
+    for (const row of db.has('conversation_parents') ? db.rows('SELECT * FROM conversation_parents') : []) {
+      hints.push({ id: asString(row.conversation_id) ?? '', parentId: asString(row.parent_id) });
+    }
+    return { hints };
+  } finally {
+    db.close();
+  }
+}
+
+function readHubSummaries(path: string): SideFacts {
+  const hint = (item: Message) => ({
+    id: item.text(1) ?? '',
+    title: item.text(2, 1),
+    ...readPlacement(item.message(2, 17)),
+  });
+  return { hints: new Message(readFileSync(path)).repeated(1).map(hint) };
+}
+
+function idsByFolder(path: string): { folder: string; id: string }[] {
+  return Object.entries(readJsonFile(path)).flatMap(([folder, id]) =>
+    typeof id === 'string' ? { folder: uriToPath(folder), id } : [],
+  );
+}
+
+const readLastConversations = (path: string): SideFacts => ({
+  hints: idsByFolder(path).map(({ folder, id }) => ({ id, workspace: folder })),
+});
+
+const readAssignments = (path: string): SideFacts => ({
+  assignments: idsByFolder(path).map(({ folder, id }) => ({ folder, projectId: id })),
+});
+
+export const projectsFolder = (geminiDir: string): string => join(geminiDir, 'config', 'projects');
+
+/** The most direct sources come first. */
+export function findSideFiles(
+  geminiDir: string,
+  problems: string[],
+): { file: FileRef; read: (path: string) => SideFacts }[] {
+  const inRoots = (name: string) => rootsOf(geminiDir).map((root) => join(root.dir, name));
+  const projects = listFolder(projectsFolder(geminiDir), problems).filter((name) => name.endsWith('.json'));
+  const kinds = [
+    { paths: inRoots('conversation_summaries.db'), read: readSummaries, stat: statDatabase },
+    { paths: inRoots('agyhub_summaries_proto.pb'), read: readHubSummaries },
+    { paths: inRoots('history.jsonl'), read: readPromptHistory },
+    { paths: inRoots(join('cache', 'last_conversations.json')), read: readLastConversations },
+    { paths: inRoots(join('cache', 'projects.json')), read: readAssignments },
+    { paths: projects.map((name) => join(projectsFolder(geminiDir), name)), read: readProject },
+  ];
+  return kinds.flatMap(({ paths, read, stat = statFile }) =>
+    paths.flatMap((path) => {
+      const file = stat(path);
+      return file?.size ? { file, read } : [];
+    }),
+  );
+}

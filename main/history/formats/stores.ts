@@ -1,0 +1,132 @@
+import { existsSync, readdirSync, statSync, type Stats } from 'node:fs';
+import { join, sep } from 'node:path';
+import { codeOf, messageOf } from '#shared/errors.ts';
+import type { Product } from '#shared/history.ts';
+
+export interface Root {
+  dir: string;
+  product: Product;
+}
+
+/** `antigravity-backup` is left out: it only repeats the others. */
+export function rootsOf(geminiDir: string): Root[] {
+  return [
+    { dir: join(geminiDir, 'antigravity'), product: 'desktop' },
+    { dir: join(geminiDir, 'antigravity-ide'), product: 'ide' },
+    { dir: join(geminiDir, 'antigravity-cli'), product: 'cli' },
+  ];
+}
+
+export interface FileRef {
+  path: string;
+  size: number;
+  mtime: number;
+  inode: number;
+}
+
+export function fileRef(path: string, stats: Stats): FileRef {
+  return { path, size: stats.size, mtime: stats.mtimeMs, inode: stats.ino };
+}
+
+const isAbsent = (error: unknown) => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
+
+export function statFile(path: string): FileRef | undefined {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && fileRef(path, stats);
+  } catch (error) {
+    // Whoever goes on to read it meets the same error, and reports it.
+    return isAbsent(error) ? undefined : { path, size: 1, mtime: 0, inode: 0 };
+  }
+}
+
+/** A database changes in its write-ahead log long before its main file does. */
+export function statDatabase(path: string): FileRef | undefined {
+  const main = statFile(path);
+  const log = main && statFile(`${path}-wal`);
+  return main && log?.size ? { ...main, size: main.size + log.size, mtime: Math.max(main.mtime, log.mtime) } : main;
+}
+
+export function listFolder(dir: string, problems: string[]): string[] {
+  try {
+    return readdirSync(dir);
+  } catch (error) {
+    if (!isAbsent(error)) problems.push(`${dir} could not be listed: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+const STORE_NAMES = ['full', 'short', 'overview', 'database', 'encrypted', 'annotation', 'subagents'] as const;
+
+type StoreName = (typeof STORE_NAMES)[number];
+
+/** The files of one conversation. Any of them can be missing. */
+export interface Stores extends Partial<Record<StoreName, FileRef>> {
+  id: string;
+  product: Product | null;
+}
+
+// `join` is too slow for a sweep of thousands of conversations.
+const under = (...parts: string[]) => parts.join(sep);
+
+export const logsFolder = (root: Root, id: string): string => under(root.dir, 'brain', id, '.system_generated', 'logs');
+
+/** The conversation that a name in `brain`, `conversations` or `annotations` belongs to. */
+export const idOfName = (name: string): string => name.replace(/\.(?:db(?:-wal|-shm|-journal)?|pb|pbtxt)$/, '');
+
+/** Every id with a folder or a database, and the roots that have it. */
+export function listConversations(roots: Root[], problems: string[]): Map<string, Root[]> {
+  const found = new Map<string, Root[]>();
+  for (const root of roots) {
+    const names = ['brain', 'conversations', 'annotations'].flatMap((name) =>
+      listFolder(join(root.dir, name), problems),
+    );
+    for (const id of new Set(names.map(idOfName))) found.set(id, [...(found.get(id) ?? []), root]);
+  }
+  return found;
+}
+
+function storesIn(root: Root, id: string): Stores {
+  const logs = logsFolder(root, id);
+  return {
+    id,
+    product: root.product,
+    full: statFile(under(logs, 'transcript_full.jsonl')),
+    short: statFile(under(logs, 'transcript.jsonl')),
+    overview: statFile(under(logs, 'overview.txt')),
+    database: statDatabase(under(root.dir, 'conversations', `${id}.db`)),
+    encrypted: statFile(under(root.dir, 'conversations', `${id}.pb`)),
+    annotation: statFile(under(root.dir, 'annotations', `${id}.pbtxt`)),
+    subagents: statFile(under(root.dir, 'brain', id, '.system_generated', 'subagents')),
+  };
+}
+
+const stepFiles = ({ full, short, overview, database, encrypted }: Stores) =>
+  [full, short, overview, database, encrypted].filter((file) => file !== undefined);
+
+export const changedAt = (stores: Stores): number => Math.max(0, ...stepFiles(stores).map((file) => file.mtime));
+
+const transcriptBytes = ({ full, short }: Stores) => Math.max(full?.size ?? 0, short?.size ?? 0);
+
+/** Merges the roots. Transcripts only grow, so the root with the longest leads. Null when no root has a store of steps. */
+export function findStores(roots: Root[], id: string): Stores | null {
+  const [merged, ...others] = roots
+    .map((root) => storesIn(root, id))
+    .sort((a, b) => transcriptBytes(b) - transcriptBytes(a) || changedAt(b) - changedAt(a));
+  if (!merged) return null;
+  for (const other of others) {
+    for (const name of STORE_NAMES) if (!merged[name]?.size && other[name]) merged[name] = other[name];
+  }
+  return stepFiles(merged).length > 0 ? merged : null;
+}
+
+/** Every file and folder that belongs to a conversation. */
+export function pathsOf(roots: Root[], id: string): string[] {
+  return roots
+    .flatMap(({ dir }) => [
+      join(dir, 'brain', id),
+      ...['db', 'db-wal', 'db-shm', 'pb'].map((ending) => join(dir, 'conversations', `${id}.${ending}`)),
+      join(dir, 'annotations', `${id}.pbtxt`),
+    ])
+    .filter((path) => existsSync(path));
+}

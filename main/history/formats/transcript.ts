@@ -1,0 +1,138 @@
+import { isAscii, isUtf8, transcode } from 'node:buffer';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { LIMITS } from '#shared/limits.ts';
+import { toEntry, type Entry, type Flaw, type Place } from './entry.ts';
+import { parseLine, type Line, type TranscriptSource } from './line.ts';
+import { fileRef, type FileRef } from './stores.ts';
+
+const NEWLINE = 0x0a;
+const sharedBlock = Buffer.allocUnsafeSlow(1024 * 1024);
+
+// For text that is not ASCII, transcoding takes half the time of `toString`.
+function decode(bytes: Buffer): string {
+  if (isAscii(bytes)) return bytes.toString('latin1');
+  const text = isUtf8(bytes) ? transcode(bytes, 'utf8', 'utf16le').toString('utf16le') : bytes.toString();
+  return text.startsWith('\ufeff') ? text.slice(1) : text;
+}
+
+interface RawLine {
+  offset: number;
+  length: number;
+  /** Null when the line is over the limit. Valid only until the next line is asked for. */
+  bytes: Buffer | null;
+  ended: boolean;
+}
+
+/** The offset of the next line end, or else of the end of the file. */
+function findLineEnd(fd: number, from: number, size: number): number {
+  for (let at = from; at < size; at += sharedBlock.length) {
+    const read = readSync(fd, sharedBlock, 0, Math.min(sharedBlock.length, size - at), at);
+    const found = sharedBlock.subarray(0, read).indexOf(NEWLINE);
+    if (found >= 0) return at + found;
+  }
+  return size;
+}
+
+function readAt(fd: number, offset: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(fd, bytes, 0, length, offset));
+}
+
+function* rawLines(fd: number, from: number, size: number): Generator<RawLine> {
+  let offset = from;
+  while (offset < size) {
+    const block = sharedBlock.subarray(
+      0,
+      readSync(fd, sharedBlock, 0, Math.min(sharedBlock.length, size - offset), offset),
+    );
+    let start = 0;
+    for (let end; (end = block.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+      yield { offset: offset + start, length: end - start, bytes: block.subarray(start, end), ended: true };
+    }
+    offset += start;
+    if (start > 0) continue;
+    const length = findLineEnd(fd, offset, size) - offset;
+    const bytes = length > LIMITS.lineBytes ? null : readAt(fd, offset, length);
+    yield { offset, length, bytes, ended: offset + length < size };
+    offset += length + 1;
+  }
+}
+
+function toItem({ offset, length, bytes, ended }: RawLine, source: TranscriptSource): Entry | Flaw | null {
+  if (!bytes) return { source, offset, length, crc: 0, kind: 'oversized' };
+  const place = { source, offset, length, crc: crc32(bytes) };
+  const text = decode(bytes);
+  const line = parseLine(text);
+  if (line) return toEntry(line, place);
+  if (text.trim() === '') return null;
+  return { ...place, kind: ended || !text.startsWith('{') ? 'broken' : 'unfinished' };
+}
+
+export interface Transcript {
+  file: FileRef;
+  items: (Entry | Flaw)[];
+}
+
+function isIntact(fd: number, item: Entry | Flaw | undefined): boolean {
+  if (!item || item.kind === 'oversized') return true;
+  const bytes = readAt(fd, item.offset, item.length + 1);
+  return bytes[item.length] === NEWLINE && crc32(bytes.subarray(0, item.length)) === item.crc;
+}
+
+/** The items that need no second reading. The last is never one: it may have been finished or rewritten since. */
+function settledItems(fd: number, file: FileRef, previous: Transcript | undefined): Transcript['items'] {
+  if (previous?.file.path !== file.path || previous.file.inode !== file.inode || previous.file.size >= file.size)
+    return [];
+  const settled = previous.items.slice(0, -1);
+  return isIntact(fd, settled[0]) && isIntact(fd, settled.at(-1)) ? settled : [];
+}
+
+/** Reads what was added since `previous`, or everything when the file changed in another way. */
+export function readTranscript(
+  path: string,
+  source: TranscriptSource,
+  previous?: Transcript,
+): Transcript & { kept: number; bytesRead: number } {
+  const fd = openSync(path, 'r');
+  try {
+    const file = fileRef(path, fstatSync(fd));
+    const items = settledItems(fd, file, previous);
+    const [kept, last] = [items.length, items.at(-1)];
+    const from = last ? last.offset + last.length + 1 : 0;
+    for (const raw of rawLines(fd, from, file.size)) {
+      const item = toItem(raw, source);
+      if (item) items.push(item);
+    }
+    return { file, items, kept, bytesRead: file.size - from };
+  } finally {
+    closeSync(fd);
+  }
+}
+
+/** Fetches single lines by their place, reading ahead when they are asked for in order. */
+export class TranscriptLines {
+  readonly #fd: number;
+  #block: Buffer = Buffer.alloc(0);
+  #blockOffset = -Infinity;
+
+  constructor(path: string) {
+    this.#fd = openSync(path, 'r');
+  }
+
+  /** Null when the file no longer has it there. */
+  read({ offset, length, crc }: Place): Line | null {
+    const blockEnd = this.#blockOffset + this.#block.length;
+    if (offset < this.#blockOffset || offset + length > blockEnd) {
+      const inOrder = offset >= this.#blockOffset && offset - blockEnd < 8192;
+      this.#block = readAt(this.#fd, offset, Math.max(length, inOrder ? 64 * 1024 : 0));
+      this.#blockOffset = offset;
+    }
+    const bytes = this.#block.subarray(offset - this.#blockOffset, offset - this.#blockOffset + length);
+    return crc32(bytes) === crc ? parseLine(decode(bytes)) : null;
+  }
+
+  close(): void {
+    closeSync(this.#fd);
+  }
+}

@@ -1,0 +1,181 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { messageOf } from '#shared/errors.ts';
+import { Conversation } from '../analysis/conversation.ts';
+import { digestOf } from '../analysis/digest.ts';
+import { isSameFile, mayPass, readConversation } from '../formats/reading.ts';
+import { findSideFiles } from '../formats/side-files.ts';
+import { changedAt, findStores, listConversations, rootsOf, type Root, type Stores } from '../formats/stores.ts';
+import { catalogFile, openCache } from './cache-database.ts';
+import { Catalog, CATALOG_SCHEMA, stampOf, type Indexed, type SideRecord } from './catalog.ts';
+
+/** How long the indexer works before it lets queries through, in milliseconds. */
+const SLICE = 60;
+const CONVERSATIONS_HELD = 6;
+
+export interface IndexerListener {
+  /** These were read again, or are gone. */
+  conversationsChanged(ids: string[]): void;
+  sideFilesChanged(): void;
+}
+
+/** Keeps `index.db` in step with Antigravity's files. */
+export class Indexer {
+  readonly roots: Root[];
+  readonly indexed: Map<string, Indexed>;
+  sideRecords: SideRecord[];
+  /** Set until the first sweep ends, and during any later one that is long. */
+  listing: { done: number; total: number } | null = { done: 0, total: 0 };
+  bytesRead = 0;
+  readonly #geminiDir: string;
+  readonly #catalog: Catalog;
+  readonly #listener: IndexerListener;
+  /** The latest used, so that an active conversation is not loaded for every line. */
+  readonly #held = new Map<string, Conversation>();
+  #folderProblems: string[] = [];
+  #sideProblems: string[] = [];
+  #sweeping: Promise<unknown> = Promise.resolve();
+  #nextSweep: Promise<void> | null = null;
+  #closed = false;
+
+  constructor(dataDir: string, geminiDir: string, listener: IndexerListener) {
+    this.roots = rootsOf(geminiDir);
+    this.#geminiDir = geminiDir;
+    this.#listener = listener;
+    this.#catalog = new Catalog(openCache(catalogFile(dataDir), CATALOG_SCHEMA, geminiDir));
+    this.indexed = this.#catalog.all();
+    this.sideRecords = this.#catalog.sideRecords();
+  }
+
+  get problems(): string[] {
+    return [
+      ...this.#folderProblems,
+      ...this.#sideProblems,
+      ...this.sideRecords.flatMap((record) => record.problem ?? []),
+    ];
+  }
+
+  conversation(id: string): Conversation | null {
+    const held = this.#held.get(id);
+    const reading = held ? null : this.#catalog.reading(id);
+    const conversation = held ?? (reading && new Conversation(reading));
+    if (conversation) this.#hold(id, conversation);
+    return conversation;
+  }
+
+  #hold(id: string, conversation: Conversation): void {
+    this.#held.delete(id);
+    this.#held.set(id, conversation);
+    const [oldest] = this.#held.keys();
+    if (oldest && this.#held.size > CONVERSATIONS_HELD) this.#held.delete(oldest);
+  }
+
+  /** Checks everything. One that is under way may have passed a change already, so this waits for the next. */
+  sweep(): Promise<void> {
+    this.#nextSweep ??= this.#sweeping.then(() => {
+      this.#nextSweep = null;
+      return this.#sweep();
+    });
+    this.#sweeping = this.#nextSweep.catch(() => null);
+    return this.#nextSweep;
+  }
+
+  async #sweep(): Promise<void> {
+    if (this.#closed) return;
+    this.refreshSideFiles();
+    const problems: string[] = [];
+    const listed = listConversations(this.roots, problems);
+    this.#folderProblems = problems;
+    const stale: Stores[] = [];
+    const doubtful = new Set(this.indexed.keys());
+    await this.#inSlices([...listed], ([id, roots]) => {
+      const stores = findStores(roots, id);
+      if (stores) doubtful.delete(id);
+      if (stores && this.#isStale(stores)) stale.push(stores);
+    });
+    this.refresh([...doubtful]);
+    stale.sort((a, b) => changedAt(b) - changedAt(a));
+    const changed: string[] = [];
+    let done = 0;
+    await this.#inSlices(
+      stale,
+      (stores) => {
+        if (this.#isStale(stores)) changed.push(this.#read(stores));
+        done++;
+      },
+      () => {
+        if (this.listing || done < stale.length) this.listing = { done, total: stale.length };
+        this.#listener.conversationsChanged(changed.splice(0));
+      },
+    );
+    this.listing = null;
+  }
+
+  async #inSlices<Item>(items: Item[], work: (item: Item) => void, afterSlice?: () => void): Promise<void> {
+    for (let next = 0; next < items.length && !this.#closed; await breathe()) {
+      const until = performance.now() + SLICE;
+      this.#catalog.transaction(() => {
+        for (let item; performance.now() < until && (item = items[next]); next++) work(item);
+      });
+      afterSlice?.();
+    }
+  }
+
+  /** Checks these conversations now. */
+  refresh(ids: string[]): void {
+    if (this.#closed) return;
+    const changed = this.#catalog.transaction(() =>
+      ids.filter((id) => {
+        const stores = findStores(this.roots, id);
+        if (stores) return this.#isStale(stores) && this.#read(stores);
+        this.#catalog.remove(id);
+        this.#held.delete(id);
+        return this.indexed.delete(id);
+      }),
+    );
+    if (changed.length > 0) this.#listener.conversationsChanged(changed);
+  }
+
+  #isStale(stores: Stores): boolean {
+    return this.indexed.get(stores.id)?.stamp !== stampOf(stores);
+  }
+
+  #read(stores: Stores): string {
+    const { id } = stores;
+    const known = this.indexed.has(id);
+    const update = readConversation(stores, known ? this.conversation(id)?.reading : null);
+    const conversation = new Conversation(update.reading);
+    const stamp = update.reading.retry ? `retry ${Date.now()}` : stampOf(stores);
+    const indexed = { stamp, digest: digestOf(conversation) };
+    this.#catalog.save(update, indexed);
+    this.indexed.set(id, indexed);
+    if (known) this.#hold(id, conversation);
+    this.bytesRead += update.bytesRead;
+    return id;
+  }
+
+  refreshSideFiles(): void {
+    const before = new Map(this.sideRecords.map((record) => [record.file.path, record]));
+    this.#sideProblems = [];
+    const records = findSideFiles(this.#geminiDir, this.#sideProblems).map(({ file, read }): SideRecord => {
+      const known = before.get(file.path);
+      if (known && isSameFile(known.file, file)) return known;
+      this.bytesRead += file.size;
+      try {
+        return { file, facts: read(file.path), problem: null };
+      } catch (error) {
+        const problem = `${file.path} could not be read: ${messageOf(error)}.`;
+        // A time that no file has brings another attempt.
+        return { file: mayPass(error) ? { ...file, mtime: -1 } : file, facts: known?.facts ?? {}, problem };
+      }
+    });
+    if (records.length === before.size && records.every((record) => before.get(record.file.path) === record)) return;
+    this.sideRecords = records;
+    this.#catalog.saveSideRecords(records);
+    this.#listener.sideFilesChanged();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#catalog.close();
+  }
+}

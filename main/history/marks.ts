@@ -1,0 +1,67 @@
+import type { Database } from '../store/sqlite.ts';
+
+/** Null leaves the choice to Antigravity's own files. */
+interface Mark {
+  title: string | null;
+  pinned: boolean | null;
+  archived: boolean | null;
+  readAt: number | null;
+}
+
+/** What the user did to conversations and projects in Gimbal. */
+export interface Marks {
+  conversations: Map<string, Mark>;
+  /** Whether each is archived. */
+  projects: Map<string, boolean>;
+  /** Replies from before it count as seen. */
+  firstRunAt: number;
+  selectedId: string | null;
+}
+
+interface MarkRow {
+  id: string;
+  title: string | null;
+  pinned: number | null;
+  archived: number | null;
+  read_at: number | null;
+}
+
+const flag = (value: number | null) => (value === null ? null : value === 1);
+
+export function loadMarks(db: Database): Marks {
+  const marks = db.prepare<[], MarkRow>('SELECT * FROM conversation_marks').all();
+  const projects = db.prepare<[], { id: string; archived: number }>('SELECT * FROM project_marks').all();
+  const state = db
+    .prepare<[], { first_run_at: number; selected_id: string | null }>('SELECT * FROM history_state')
+    .get();
+  return {
+    conversations: new Map(
+      marks.map((row) => [
+        row.id,
+        { title: row.title, pinned: flag(row.pinned), archived: flag(row.archived), readAt: row.read_at },
+      ]),
+    ),
+    projects: new Map(projects.map(({ id, archived }) => [id, archived === 1])),
+    firstRunAt: state?.first_run_at ?? 0,
+    selectedId: state?.selected_id ?? null,
+  };
+}
+
+export function markConversation<Column extends Exclude<keyof MarkRow, 'id'>>(
+  db: Database,
+  id: string,
+  column: Column,
+  value: MarkRow[Column],
+): void {
+  db.prepare(
+    `INSERT INTO conversation_marks (id, ${column}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`,
+  ).run(id, value);
+}
+
+export function markProject(db: Database, id: string, archived: boolean): void {
+  db.prepare('INSERT OR REPLACE INTO project_marks VALUES (?, ?)').run(id, Number(archived));
+}
+
+export function markSelected(db: Database, id: string | null): void {
+  db.prepare('UPDATE history_state SET selected_id = ?').run(id);
+}
