@@ -1,3 +1,5 @@
+import { GimbalError } from './errors.ts';
+
 const KB = 1024;
 const MB = 1024 * KB;
 
@@ -12,3 +14,18 @@ export const LIMITS = {
   commandBytes: MB,
   commandNesting: 32,
 } as const;
+
+export function checkPromptSize(bytes: number): void {
+  if (bytes <= LIMITS.promptBytes) return;
+  throw new GimbalError('limit', 'The prompt is over the limit of 2 MB. Put the long part in a file and name that.');
+}
+
+export function checkImageSize(name: string, bytes: number): void {
+  if (bytes <= LIMITS.imageBytes) return;
+  throw new GimbalError('limit', `${name} is over the limit of 20 MB for an image. Scale it down first.`);
+}
+
+export function checkImageCount(count: number): void {
+  if (count <= LIMITS.imagesPerTurn) return;
+  throw new GimbalError('limit', `A turn takes up to 20 images, not ${count}. Send the rest in a follow-up.`);
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { GimbalError } from './errors.ts';
 import { DRIVER_CHOICES } from './sessions.ts';
 
 export const AUTOMATION_NOTICE =
@@ -79,3 +80,9 @@ export type SettingKey = keyof typeof SETTINGS;
 export type Settings = { [Key in SettingKey]: z.output<(typeof SETTINGS)[Key]['schema']> };
 
 export const SETTING_KEYS = Object.keys(SETTINGS) as SettingKey[];
+
+export function settingKey(name: string): SettingKey {
+  const key = SETTING_KEYS.find((known) => known === name);
+  if (key) return key;
+  throw new GimbalError('usage', `There is no setting "${name}". There are: ${SETTING_KEYS.join(', ')}.`);
+}

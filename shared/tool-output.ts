@@ -18,12 +18,15 @@ export function clipMiddle(text: string, maxBytes: number = LIMITS.outputBytes):
   return `${head}\n[… ${tailStart - headEnd} bytes cut …]\n${tail}`;
 }
 
-const PREAMBLE =
-  /^(?:(?:Created|Completed) At: [^\n]*\n\s*)*(?:Command exited with code (-?\d+)\.\s*(?:Command output:\n?|No output from the command\.)?)?/;
+const TIMES = /^(?:(?:Created|Completed) At: [^\n]*\n\s*)*/;
+const EXIT_LINE =
+  /^\s*(?:The c|C)ommand (?:exited with code (-?\d+)\.|failed with exit code: (-?\d+)|completed successfully\.)/;
+const OUTPUT_HEADING = /^\s*(?:(?:Command o|O)utput:\n?|No output from the command\.)?/;
 
 /** Separates what a tool printed from the times and exit code that agy puts before it. */
 export function readToolOutput(text: string): { output: string; exitCode: number | null } {
-  const normal = text.replaceAll('\r\n', '\n');
-  const [preamble = '', code] = PREAMBLE.exec(normal) ?? [];
-  return { output: normal.slice(preamble.length), exitCode: code === undefined ? null : Number(code) };
+  const body = text.replaceAll('\r\n', '\n').replace(TIMES, '');
+  const exit = EXIT_LINE.exec(body);
+  if (!exit) return { output: body, exitCode: null };
+  return { output: body.slice(exit[0].length).replace(OUTPUT_HEADING, ''), exitCode: Number(exit[1] ?? exit[2] ?? 0) };
 }

@@ -1,0 +1,214 @@
+import { readFile } from 'node:fs/promises';
+import { GimbalError, messageOf, toFailure } from '#shared/errors.ts';
+import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
+import { VERSION } from '#shared/version.ts';
+import { within } from '../../system/timing.ts';
+import { AgyChild } from '../child.ts';
+import {
+  COMPLETED,
+  type Driver,
+  type DriverEvent,
+  type DriverListener,
+  type Launch,
+  type Outcome,
+  type Prompt,
+} from '../driver.ts';
+import { exitFailure, failure, lostConversation } from '../failures.ts';
+import { unknownStep } from '../unknown.ts';
+import { readQuestion, writeAnswer } from './forms.ts';
+import { RpcError, RpcPeer } from './peer.ts';
+import { AcpTranslator } from './translator.ts';
+
+const HANDSHAKE_MS = 90_000;
+
+async function contentBlocks({ text, images }: Prompt): Promise<JsonObject[]> {
+  const pictures = images.map(async ({ path, mimeType }) => ({
+    type: 'image',
+    mimeType,
+    data: await readFile(path, 'base64'),
+  }));
+  return [...(text ? [{ type: 'text', text }] : []), ...(await Promise.all(pictures))];
+}
+
+function outcomeOf(stopReason: unknown): Outcome {
+  if (stopReason === 'end_turn') return COMPLETED;
+  if (stopReason === 'cancelled')
+    return { status: 'cancelled', error: { kind: 'cancelled', message: 'agy cancelled the turn.' } };
+  if (stopReason === 'refusal') {
+    return {
+      status: 'denied',
+      error: { kind: 'refusal', message: 'The model refused the request. Try wording it otherwise.' },
+    };
+  }
+  const message = `agy ended the turn early (${asString(stopReason) ?? 'no reason given'}). Send a follow-up to carry on.`;
+  return { status: 'failed', error: { kind: 'agy', message } };
+}
+
+/** Drives one conversation through `agy acp`. */
+export class AcpDriver implements Driver {
+  readonly kind = 'acp';
+  readonly child: AgyChild;
+  readonly #launch: Launch;
+  readonly #listener: DriverListener;
+  readonly #peer: RpcPeer;
+  readonly #translator = new AcpTranslator();
+  /** Set once the conversation is open and its model is chosen. */
+  #sessionId: string | null = null;
+  /** The replies still due in this turn. Steering makes agy answer the earlier prompt at once, which ends nothing. */
+  #replies: Promise<JsonObject>[] = [];
+  #broken = false;
+
+  constructor(launch: Launch, listener: DriverListener) {
+    this.#launch = launch;
+    this.#listener = listener;
+    this.#peer = new RpcPeer((message) => this.child.send(message), {
+      onRequest: (method, params, signal) => this.#onRequest(method, params, signal),
+      onNotification: (method, params) =>
+        this.#emit(
+          method === 'session/update'
+            ? this.#translator.update(asObject(params.update))
+            : [unknownStep(method, params)],
+        ),
+      onUnreadable: (line) => this.#emit([unknownStep('Unreadable line from agy', line)]),
+    });
+    const args = ['acp', ...launch.addDirs.flatMap((dir) => ['--add-dir', dir])];
+    this.child = new AgyChild(launch, args, (line) => this.#peer.receive(line));
+    void this.child.exited.then(() => this.#peer.abandonIncoming());
+  }
+
+  get reusable(): boolean {
+    return this.child.running && this.#sessionId !== null && !this.#broken;
+  }
+
+  async prompt(prompt: Prompt): Promise<Outcome> {
+    this.child.forgetStderr();
+    const died = this.child.exited.then((exit) => exitFailure(exit, this.child.stderr));
+    try {
+      return await Promise.race([this.#converse(prompt), died]);
+    } catch (error) {
+      this.#broken = true;
+      return await this.#explain(error);
+    } finally {
+      this.#replies = [];
+      this.#peer.abandonIncoming();
+    }
+  }
+
+  async steer(prompt: Prompt): Promise<boolean> {
+    const blocks = await contentBlocks(prompt);
+    if (this.#replies.length === 0) return false;
+    this.#send(blocks);
+    return true;
+  }
+
+  cancel(): boolean {
+    if (this.#replies.length === 0) return false;
+    this.#peer.notify('session/cancel', { sessionId: this.#sessionId });
+    this.#peer.abandonIncoming();
+    return true;
+  }
+
+  async #converse(prompt: Prompt): Promise<Outcome> {
+    const blocks = await contentBlocks(prompt);
+    this.#sessionId ??= (await within(HANDSHAKE_MS, this.#open())) ?? null;
+    if (this.#sessionId === null) {
+      const message = `agy did not open the conversation within ${HANDSHAKE_MS / 1000} s. Check that "agy" works in a terminal.`;
+      throw new GimbalError('no_result', message);
+    }
+    this.#send(blocks);
+    let reply: JsonObject = {};
+    // The loop also takes in the replies that steering adds while it waits.
+    for (const due of this.#replies) {
+      reply = await due;
+      this.#emit(this.#translator.promptReply(reply));
+    }
+    this.#replies = [];
+    return outcomeOf(reply.stopReason);
+  }
+
+  #send(blocks: JsonObject[]): void {
+    const reply = this.#peer.request('session/prompt', { sessionId: this.#sessionId, prompt: blocks });
+    // It is awaited in its turn, which may be after it has failed.
+    reply.catch(() => {});
+    this.#replies.push(reply);
+  }
+
+  async #open(): Promise<string> {
+    const { agentInfo } = await this.#peer.request('initialize', {
+      protocolVersion: 1,
+      clientCapabilities: { elicitation: { form: {} } },
+      clientInfo: { name: 'gimbal', version: VERSION },
+    });
+    if (asObject(agentInfo).name === 'antigravity-acp') {
+      const message = `${this.#launch.install.path} is antigravity-acp, another program than agy. Point Gimbal at agy itself.`;
+      throw new GimbalError('agy_broken', message);
+    }
+
+    const opened = await this.#openConversation();
+    const sessionId = this.#launch.conversationId ?? asString(opened.sessionId);
+    if (sessionId === null) throw new GimbalError('agy', 'agy opened a conversation without an id. Try "agy update".');
+    this.#emit([{ type: 'conversation', id: sessionId }, ...this.#translator.sessionOpened(opened)]);
+
+    // A resumed conversation has forgotten its model and its mode.
+    if (this.#launch.model === null) this.#emit(this.#translator.currentModel(opened.configOptions));
+    else await this.#setModel(sessionId, this.#launch.model);
+    if ((asObject(opened.modes).currentModeId ?? 'default') !== 'default') {
+      await this.#peer.request('session/set_mode', { sessionId, modeId: 'default' });
+    }
+    return sessionId;
+  }
+
+  async #openConversation(): Promise<JsonObject> {
+    const { cwd, conversationId } = this.#launch;
+    if (conversationId === null) return this.#peer.request('session/new', { cwd, mcpServers: [] });
+    // `session/load` would succeed for a lost conversation too, with nothing in it.
+    return this.#peer.request('session/resume', { sessionId: conversationId, cwd, mcpServers: [] });
+  }
+
+  async #setModel(sessionId: string, modelId: string): Promise<void> {
+    try {
+      await this.#peer.request('session/set_model', { sessionId, modelId });
+    } catch (error) {
+      if (!(error instanceof RpcError) || error.code !== -32602) throw error;
+      throw new GimbalError(
+        'invalid_model',
+        `agy refused the model ${modelId}: ${error.message}. Run "gimbal models" for its list.`,
+      );
+    }
+  }
+
+  async #explain(error: unknown): Promise<Outcome> {
+    if (!(error instanceof RpcError)) return { status: 'failed', error: toFailure(error) };
+    const id = this.#sessionId ?? this.#launch.conversationId;
+    if (id !== null && /Failed to read session|Session not found/i.test(error.message)) {
+      return { status: 'failed', error: lostConversation(id) };
+    }
+    const kind = /exited unexpectedly/.test(error.message) ? 'crash' : 'agy';
+    return failure({ kind, message: messageOf(error) }, await this.child.settledStderr());
+  }
+
+  async #onRequest(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject | undefined> {
+    if (method === 'session/request_permission') return { outcome: await this.#permission(params, signal) };
+    if (method === 'elicitation/create') {
+      const values = await this.#listener.onQuestion(readQuestion(params), signal);
+      return values ? writeAnswer(params, values) : { action: signal.aborted ? 'cancel' : 'decline' };
+    }
+    this.#emit([unknownStep(`Request for ${method}`, params)]);
+    return undefined;
+  }
+
+  async #permission(params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+    const call = this.#translator.call(asObject(params.toolCall));
+    this.#emit([call]);
+    const decision = await this.#listener.onPermission(call, signal);
+    const kind = { allow: 'allow_once', deny: 'reject_once', cancel: null }[decision];
+    const option = asArray(params.options)
+      .map(asObject)
+      .find((candidate) => candidate.kind === kind);
+    return option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' };
+  }
+
+  #emit(events: DriverEvent[]): void {
+    for (const event of events) this.#listener.onEvent(event);
+  }
+}

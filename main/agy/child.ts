@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { LIMITS } from '#shared/limits.ts';
+import type { TurnError } from '#shared/sessions.ts';
+import { forChild } from '../system/environment.ts';
+import { LineSplitter } from '../system/lines.ts';
+import { killFamily, newMarker, type ProcessFamily } from '../system/process-family.ts';
+import { within } from '../system/timing.ts';
+import type { Launch } from './driver.ts';
+import type { Exit } from './failures.ts';
+
+const STDERR_KEPT = 4000;
+/** How long output may trail the exit. A tool that inherited the pipes can hold them open for good. */
+const DRAIN_MS = 300;
+const GRACEFUL_EXIT_MS = 1000;
+
+/** One agy process: its lines, the end of its stderr, and the means to end it with all that it started. */
+export class AgyChild {
+  /** Null when it could not start. */
+  readonly family: ProcessFamily | null;
+  /** Resolves once it has exited and its output is read. */
+  readonly exited: Promise<Exit>;
+  readonly #stdin: NodeJS.WritableStream;
+  #running = true;
+  #stderr = '';
+  #problem: TurnError | null = null;
+
+  constructor({ install, cwd, env }: Launch, args: string[], onLine: (line: string) => void) {
+    const marked = newMarker();
+    const subprocess = execa(install.path, args, {
+      cwd,
+      env: { ...forChild(env), PWD: cwd, ...marked.env },
+      extendEnv: false,
+      // Its own process group, so that one signal reaches its tools and a terminal's Ctrl+C does not.
+      detached: process.platform !== 'win32',
+      buffer: false,
+      reject: false,
+    });
+    const { pid } = subprocess;
+    this.family = pid === undefined ? null : { marker: marked.marker, pid, startedAt: Date.now() };
+    this.#stdin = subprocess.stdin;
+    // A write fails only when agy has gone, and its exit says more about that.
+    this.#stdin.on('error', () => {});
+
+    const lines = new LineSplitter(LIMITS.lineBytes, { onLine, onTooLong: () => this.#refuseLongLine() });
+    subprocess.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
+    subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT);
+    });
+
+    const exit = new Promise<Pick<Exit, 'code' | 'signal'>>((resolve) => {
+      subprocess.nodeChildProcess.once('exit', (code, signal) => resolve({ code, signal }));
+      void subprocess.then((result) => {
+        if (pid === undefined) this.#problem = startFailure(install.path, result.code);
+        resolve({ code: result.exitCode ?? null, signal: result.signal ?? null });
+      });
+    });
+    this.exited = exit.then(async (status) => {
+      this.#running = false;
+      await within(DRAIN_MS, Promise.resolve(subprocess));
+      lines.flush();
+      return { ...status, problem: this.#problem };
+    });
+  }
+
+  get running(): boolean {
+    return this.#running;
+  }
+
+  get stderr(): string {
+    return this.#stderr.trim();
+  }
+
+  /** stderr is a pipe of its own, and what explains a result can arrive just after it. */
+  async settledStderr(): Promise<string> {
+    await Promise.race([this.exited, sleep(100)]);
+    return this.stderr;
+  }
+
+  /** Keeps an earlier turn's complaints from being blamed on the next. */
+  forgetStderr(): void {
+    this.#stderr = '';
+  }
+
+  send(message: unknown): void {
+    if (this.#stdin.writable) this.#stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  endInput(): void {
+    this.#stdin.end();
+  }
+
+  /** Lets agy finish writing its files, then ends whatever is left. */
+  async close(): Promise<void> {
+    this.endInput();
+    await within(GRACEFUL_EXIT_MS, this.exited);
+    await this.kill();
+  }
+
+  async kill(): Promise<void> {
+    if (this.family) await killFamily(this.family, { stillOurs: this.#running });
+    await this.exited;
+  }
+
+  #refuseLongLine(): void {
+    const message = 'agy sent a line over the limit of 32 MB, so it was stopped. Send a follow-up to carry on.';
+    this.#problem = { kind: 'limit', message };
+    void this.kill();
+  }
+}
+
+function startFailure(path: string, code: string | undefined): TurnError {
+  return {
+    kind: 'agy_broken',
+    message: `${path} could not be started (${code}). Try it in a terminal, or reinstall agy.`,
+  };
+}

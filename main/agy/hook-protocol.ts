@@ -1,0 +1,81 @@
+import { asObject, asString, type JsonObject } from '#shared/json.ts';
+import type { DriverKind } from '#shared/sessions.ts';
+import type { CallRef } from './driver.ts';
+import { streamCallKey } from './stream/translator.ts';
+
+/** agy's timeout for each hook, in seconds. 600 is the longest that has been seen to work for a tool. */
+export const HOOK_SECONDS = { PreInvocation: 30, PreToolUse: 600, PostToolUse: 30, Stop: 3600 };
+
+export type HookEvent = keyof typeof HOOK_SECONDS;
+
+export const isHookEvent = (name: string): name is HookEvent => Object.hasOwn(HOOK_SECONDS, name);
+
+export interface Hook {
+  event: HookEvent;
+  /** A subagent's hooks carry its own. */
+  conversationId: string | null;
+  model: string | null;
+  artifactDir: string | null;
+  /** For the two tool events. */
+  call: Omit<CallRef, 'key'> & { id: string | null; stepIndex: unknown };
+  failed: boolean;
+  /** For `Stop`: false while subagents or background tasks are still at work. */
+  idle: boolean;
+}
+
+export function readHook(event: HookEvent, payload: JsonObject): Hook {
+  const call = asObject(payload.toolCall);
+  return {
+    event,
+    conversationId: asString(payload.conversationId),
+    model: asString(payload.modelName) || null,
+    artifactDir: asString(payload.artifactDirectoryPath) || null,
+    call: {
+      id: asString(call.id),
+      stepIndex: payload.stepIdx,
+      name: asString(call.name) ?? '',
+      args: asObject(call.args),
+    },
+    failed: Boolean(payload.error),
+    idle: payload.fullyIdle !== false,
+  };
+}
+
+/** The hook's call, under the key that the driver knows it by where there is one. */
+export function callOfHook({ call, conversationId }: Hook, driver: DriverKind, isSubagent: boolean): CallRef {
+  const byIndex = streamCallKey(call.stepIndex);
+  const key = driver === 'acp' ? (call.id ?? byIndex) : byIndex;
+  return { key: isSubagent ? `${conversationId}:${key}` : key, name: call.name, args: call.args };
+}
+
+export type HookReply =
+  | { kind: 'none' }
+  | { kind: 'allow' | 'ask' | 'deny'; reason: string; cwd?: string }
+  | { kind: 'continue'; reason: string };
+
+// To agy, `allow` only means "no objection", and `ask` yields to its own rules.
+const DECISIONS = { allow: 'auto_approve', ask: 'force_ask', deny: 'deny', continue: 'continue' };
+
+export function writeHookReply(reply: HookReply): JsonObject {
+  if (reply.kind === 'none') return {};
+  const overwrite = 'cwd' in reply && reply.cwd !== undefined ? { overwrite: { Cwd: reply.cwd } } : {};
+  return { decision: DECISIONS[reply.kind], reason: reply.reason, ...overwrite };
+}
+
+/** The contents of `hooks.json`. */
+export function hooksFile(driver: DriverKind, commandFor: (event: HookEvent) => string): JsonObject {
+  const handlers = (event: HookEvent) => [
+    { type: 'command', command: commandFor(event), timeout: HOOK_SECONDS[event] },
+  ];
+  const forEveryTool = (event: HookEvent) => [{ matcher: '*', hooks: handlers(event) }];
+  return {
+    gimbal: {
+      enabled: true,
+      PreInvocation: handlers('PreInvocation'),
+      PreToolUse: forEveryTool('PreToolUse'),
+      // Only stream-json leaves a subagent's calls unreported.
+      ...(driver === 'stream' && { PostToolUse: forEveryTool('PostToolUse') }),
+      Stop: handlers('Stop'),
+    },
+  };
+}

@@ -1,0 +1,43 @@
+import { join } from 'node:path';
+import { codeOf, GimbalError, messageOf } from '#shared/errors.ts';
+import { migrate } from './migrate.ts';
+import { sessions } from './migrations/001-sessions.ts';
+import { history } from './migrations/002-history.ts';
+import { guard } from './migrations/003-guard.ts';
+import { openPrivateDatabase, type Database } from './sqlite.ts';
+
+/** A released migration never changes: add another. */
+const MIGRATIONS = [sessions, history, guard];
+
+/** Says what to do about an error from SQLite or the disk. Any other error is returned as it is. */
+export function explainStorageError(error: unknown, dataDir: string): unknown {
+  const code = codeOf(error) ?? '';
+  const explained = (advice: string) =>
+    new GimbalError('storage', `Gimbal cannot use its data in ${dataDir} (${messageOf(error)}). ${advice}`, {
+      cause: error,
+    });
+  if (/^(?:SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return explained('Free some disk space, then try again.');
+  if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(code)) return explained('gimbal.db is damaged. Move it aside to start afresh.');
+  if (/^(?:SQLITE_(?:READONLY|CANTOPEN|IOERR)|EROFS)/.test(code)) {
+    return explained('Make the folder writable, or set GIMBAL_DATA_DIR to another.');
+  }
+  return error;
+}
+
+/** Opens `gimbal.db`, which holds what cannot be rebuilt. */
+export function openDatabase(dataDir: string): Database {
+  const db = openPrivateDatabase(join(dataDir, 'gimbal.db'));
+  try {
+    migrate(db, MIGRATIONS);
+    db.pragma('journal_mode = WAL');
+    // With WAL this survives a crash of the process, and spares the main thread a wait for the disk on each write.
+    db.pragma('synchronous = NORMAL');
+    db.pragma('foreign_keys = ON');
+    // A queued prompt is the one text kept unredacted, and it should not linger once it has run.
+    db.pragma('secure_delete = FAST');
+    return db;
+  } catch (error) {
+    db.close();
+    throw error;
+  }
+}

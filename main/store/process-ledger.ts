@@ -1,0 +1,27 @@
+import { killFamily, type ProcessFamily } from '../system/process-family.ts';
+import type { Database } from './sqlite.ts';
+
+/** The processes that this host has started and not yet seen end, so that the next host can end them after a crash. */
+export class ProcessLedger {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  add({ marker, pid, startedAt }: ProcessFamily): void {
+    this.#db.prepare('INSERT INTO processes VALUES (?, ?, ?)').run(marker, pid, startedAt);
+  }
+
+  remove({ marker }: ProcessFamily): void {
+    this.#db.prepare('DELETE FROM processes WHERE marker = ?').run(marker);
+  }
+
+  async endLeftovers(): Promise<void> {
+    const query = 'SELECT marker, pid, started_at AS startedAt FROM processes';
+    for (const family of this.#db.prepare<[], ProcessFamily>(query).all()) {
+      await killFamily(family, { stillOurs: false });
+      this.remove(family);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import type { AppChange, settingsCalls } from '#shared/contract/app.ts';
+import { describeIssues, type Handlers } from '#shared/contract/call.ts';
+import { GimbalError } from '#shared/errors.ts';
+import { SETTING_KEYS, SETTINGS, settingKey, type SettingKey, type Settings } from '#shared/settings.ts';
+import type { Values } from './values.ts';
+
+export function createSettings(values: Values, emit: (change: AppChange, key: string) => void) {
+  // Only what the user set is stored, so that a later default reaches everyone else.
+  const read = (key: SettingKey) => SETTINGS[key].schema.parse(values.get(`setting ${key}`));
+  const readAll = () => Object.fromEntries(SETTING_KEYS.map((key) => [key, read(key)])) as Settings;
+  let settings = readAll();
+
+  const handlers: Handlers<typeof settingsCalls> = {
+    'settings.get': () => settings,
+    'settings.set': ({ key, value }) => {
+      const parsed = SETTINGS[settingKey(key)].schema.safeParse(value);
+      if (!parsed.success) {
+        throw new GimbalError('usage', `${key} cannot be ${JSON.stringify(value)}. ${describeIssues(parsed.error)}.`);
+      }
+      values.set(`setting ${key}`, parsed.data);
+      settings = readAll();
+      emit({ type: 'settings', settings }, 'settings');
+      return settings;
+    },
+  };
+  return { handlers, current: () => settings };
+}

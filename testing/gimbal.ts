@@ -1,0 +1,85 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { typedCalls } from '#shared/contract/index.ts';
+import { createCore } from '../main/core/core.ts';
+import { installSimulator } from '../simulator/install.ts';
+import { scratchDir } from './scratch.ts';
+
+/** A home, a workspace and a simulated agy, with the environment that leads to them. */
+export function scratchMachine(scenario = {}) {
+  const root = scratchDir();
+  const [home, workspace, dataDir, temp] = ['home', 'work', 'data', 'tmp'].map((name) => join(root, name));
+  for (const dir of [home, workspace, dataDir, temp]) mkdirSync(dir);
+  const agy = installSimulator(join(root, 'agy'), { geminiDir: join(home, '.gemini'), ...scenario });
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    GIMBAL_AGY: agy.path,
+    GIMBAL_DATA_DIR: dataDir,
+    GIMBAL_GEMINI_DIR: agy.geminiDir,
+  };
+  return { root, home, workspace, dataDir, agy, env };
+}
+
+/** The real core on a scratch machine. With `attended`, approvals wait for the test's answer instead of being refused. */
+export async function startGimbal(
+  scenario = {},
+  { attended = false, settings = {}, machine = scratchMachine(scenario) } = {},
+) {
+  const { env, dataDir, workspace, agy } = machine;
+  const core = await createCore({ dataDir, env });
+  let closing;
+  const close = () => (closing ??= core.close());
+  onTestFinished(close);
+  const connection = core.connect({ door: attended ? 'window' : 'command', env });
+  const call = typedCalls(connection);
+  for (const [key, value] of Object.entries(settings)) await call('settings.set', { key, value });
+
+  const start = (prompt = 'Go', input = {}) => call('sessions.start', { cwd: workspace, prompt, ...input });
+  const wait = ({ sessionId, id }) => call('sessions.wait', { sessionId, turnId: id });
+  const steps = async ({ sessionId }) => (await call('sessions.trace', { sessionId, limit: 2000 })).steps;
+  return {
+    ...machine,
+    core,
+    connection,
+    call,
+    close,
+    start,
+    wait,
+    steps,
+    run: async (prompt = 'Go', input = {}) => wait(await start(prompt, input)),
+    followUp: async ({ sessionId }, prompt = 'More', input = {}) =>
+      wait(await call('sessions.send', { sessionId, prompt, ...input })),
+    tools: async (turn) => (await steps(turn)).filter((step) => step.kind === 'tool'),
+    session: async ({ sessionId }) => (await call('sessions.get', { sessionId })).session,
+    /** The processes that served prompts, as opposed to answering `--version` and the like. */
+    agents: () => agy.log().filter(({ argv }) => argv[0] === 'acp' || argv.includes('stream-json')),
+    async nextRequest() {
+      await expect.poll(() => call('requests.list', {})).not.toEqual([]);
+      return (await call('requests.list', {}))[0];
+    },
+    answer: (request, choice, values?) =>
+      call('requests.answer', { requestId: request.id, answer: { choice, ...(values && { values }) } }),
+    async untilStep(turn, shape) {
+      await expect.poll(() => steps(turn)).toContainEqual(expect.objectContaining(shape));
+    },
+  };
+}
+
+export const command = (CommandLine, more = {}) => ({ tool: 'run_command', args: { CommandLine }, ...more });
+
+export const write = (Path, Content = 'text') => ({ tool: 'write_file', args: { Path, Content } });
+
+/** A scenario in which every prompt plays these actions. */
+export const playing = (...actions) => ({ turns: [{ actions }] });
+
+export function isAlive(pid) {
+  try {
+    process.kill(pid, 0);
+    // A container's first process may never reap an orphan.
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
