@@ -8,6 +8,7 @@ export const ENTRIES = {
   simulator: 'simulator/main.ts',
   'index-worker': 'main/history/worker.ts',
   'policy-worker': 'main/guard/policy/worker.ts',
+  'hook-relay': 'main/guard/hooks/relay.ts',
 } as const;
 
 /** Tests run the sources, which Node 24 can load as they are; the build puts every entry beside this file. */

@@ -36,10 +36,12 @@ export const sessionCalls = {
   'sessions.send': returns<Turn>().given({ ...turnInput, sessionId: id }),
   /** Adds a prompt to the running turn at once. ACP only. */
   'sessions.steer': returns<Turn>().given({ sessionId: id, prompt: z.string(), imageIds: z.array(id).default([]) }),
-  /** Stops the running turn, or else the next queued one. What is queued behind it is held. */
+  /** Stops the running turn, or else the next queued one. From a window, it also holds what is queued behind. */
   'sessions.cancel': returns<Turn>().given({ sessionId: id, turnId: id.optional() }),
   /** Resolves when the turn, by default the last that is due, has ended or is held. */
   'sessions.wait': returns<Turn>().given({ sessionId: id, turnId: id.optional() }),
+  /** The last turn that is due, or else the last that ran, as it stands now. */
+  'sessions.lastTurn': returns<Turn>().given({ sessionId: id }),
   'sessions.list': returns<Session[]>().given({}),
   'sessions.get': returns<{ session: Session; turns: Turn[] }>().given({ sessionId: id }),
   'sessions.trace': returns<StepPage>().given({ sessionId: id, ...paging }),

@@ -1,0 +1,46 @@
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Environment } from '#shared/contract/call.ts';
+import { GimbalError, messageOf } from '#shared/errors.ts';
+import { homeOf } from '../system/environment.ts';
+
+export function dataDirOf(env: Environment): string {
+  if (env.GIMBAL_DATA_DIR) return resolve(env.GIMBAL_DATA_DIR);
+  const home = homeOf(env);
+  if (process.platform === 'darwin') return join(home, 'Library', 'Application Support', 'Gimbal');
+  if (process.platform === 'win32') return join(env.LOCALAPPDATA ?? join(home, 'AppData', 'Local'), 'Gimbal');
+  return join(env.XDG_DATA_HOME || join(home, '.local', 'share'), 'gimbal');
+}
+
+export const geminiDirOf = (env: Environment): string => resolve(env.GIMBAL_GEMINI_DIR || join(homeOf(env), '.gemini'));
+
+export function makePrivateDir(dir: string): string {
+  try {
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    return dir;
+  } catch (error) {
+    const message = `Gimbal cannot create ${dir} (${messageOf(error)}). Make it writable, or set GIMBAL_DATA_DIR to another folder.`;
+    throw new GimbalError('storage', message, { cause: error });
+  }
+}
+
+/** A socket's path holds 104 bytes on macOS and 108 on Linux. */
+const SOCKET_DIR_BYTES = 88;
+
+/** The address of one of a data folder's local sockets, in a folder that only this user can enter. */
+export function socketPath(dataDir: string, name: 'host' | 'hooks'): string {
+  const digest = createHash('sha256').update(dataDir).digest('hex').slice(0, 16);
+  if (process.platform === 'win32') return `\\\\.\\pipe\\gimbal-${digest}-${name}`;
+  const own = join(dataDir, 'run');
+  if (Buffer.byteLength(own) <= SOCKET_DIR_BYTES) return join(makePrivateDir(own), `${name}.sock`);
+
+  const parent = Buffer.byteLength(tmpdir()) < 60 ? tmpdir() : '/tmp';
+  const shared = makePrivateDir(join(parent, `gimbal-${digest}`));
+  const { uid, mode } = lstatSync(shared);
+  if (uid !== process.getuid?.() || (mode & 0o077) !== 0) {
+    throw new GimbalError('storage', `${shared} is open to other users. Remove it, or set a shorter GIMBAL_DATA_DIR.`);
+  }
+  return join(shared, `${name}.sock`);
+}

@@ -1,0 +1,102 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { GimbalError } from '#shared/errors.ts';
+import { checkImageCount, checkImageSize } from '#shared/limits.ts';
+import type { ImageRef } from '#shared/steps.ts';
+import type { Prompt } from '../agy/driver.ts';
+import { makePrivateDir } from '../core/paths.ts';
+import type { Database } from '../store/sqlite.ts';
+
+const KEPT_MS = 7 * 86_400_000;
+
+const SIGNATURES: Record<string, (head: string) => boolean> = {
+  'image/png': (head) => head.startsWith('\x89PNG\r\n\x1a\n'),
+  'image/jpeg': (head) => head.startsWith('\xff\xd8\xff'),
+  'image/gif': (head) => head.startsWith('GIF87a') || head.startsWith('GIF89a'),
+  'image/webp': (head) => head.startsWith('RIFF') && head.endsWith('WEBP'),
+};
+
+const fileName = ({ id, mimeType }: ImageRef) => `${id}.${basename(mimeType)}`;
+
+export const attachmentDirOf = (dataDir: string, sessionId = ''): string => join(dataDir, 'attachments', sessionId);
+
+/** Private copies of attached images. */
+export class Images {
+  readonly #db: Database;
+  readonly #dir: string;
+
+  constructor(db: Database, dataDir: string) {
+    this.#db = db;
+    this.#dir = attachmentDirOf(dataDir);
+  }
+
+  async add(name: string, content: Buffer): Promise<ImageRef> {
+    checkImageSize(name, content.length);
+    const head = content.toString('latin1', 0, 12);
+    const mimeType = Object.keys(SIGNATURES).find((type) => SIGNATURES[type]?.(head));
+    if (!mimeType)
+      throw new GimbalError('bad_image', `${name} is not a PNG, JPEG, WebP or GIF image. Convert it to one.`);
+    const image = { id: randomUUID(), name, mimeType, bytes: content.length };
+    await writeFile(join(makePrivateDir(this.#dir), fileName(image)), content, { mode: 0o600 });
+    this.#db.prepare('INSERT INTO images VALUES (?, ?, ?)').run(image.id, Date.now(), JSON.stringify(image));
+    return image;
+  }
+
+  /** The images of one turn. */
+  get(ids: string[]): ImageRef[] {
+    checkImageCount(ids.length);
+    return ids.map((id) => this.#one(id));
+  }
+
+  async dataUrl(id: string): Promise<string> {
+    const image = this.#one(id);
+    return `data:${image.mimeType};base64,${await readFile(join(this.#dir, fileName(image)), 'base64')}`;
+  }
+
+  forPrompt(images: ImageRef[]): Prompt['images'] {
+    return images.map((image) => ({ path: join(this.#dir, fileName(image)), mimeType: image.mimeType }));
+  }
+
+  /** Copies images to a folder of the session's own, so that agy can be given that folder and see no other session's. */
+  async share(sessionId: string, images: Prompt['images']): Promise<Prompt['images']> {
+    const copies = images.map(async ({ path, mimeType }) => {
+      const copy = join(makePrivateDir(join(this.#dir, sessionId)), basename(path));
+      await copyFile(path, copy);
+      return { path: copy, mimeType };
+    });
+    return Promise.all(copies);
+  }
+
+  /** The folder that `share` made for a session, if any. */
+  sharedDirs(sessionId: string): string[] {
+    return [join(this.#dir, sessionId)].filter((dir) => existsSync(dir));
+  }
+
+  /** Removes what is over 7 days old, unless a draft or a queued prompt still needs it. */
+  async prune(now = Date.now()): Promise<void> {
+    const query = `DELETE FROM images WHERE added_at < ?
+      AND NOT EXISTS (SELECT 1 FROM drafts WHERE instr(drafts.record, images.id))
+      AND NOT EXISTS (SELECT 1 FROM turns WHERE status IN ('queued', 'running') AND instr(turns.record, images.id))
+      RETURNING id`;
+    const old = new Set(
+      this.#db
+        .prepare<[number], string>(query)
+        .pluck()
+        .all(now - KEPT_MS),
+    );
+    if (old.size === 0 || !existsSync(this.#dir)) return;
+    const files = (await readdir(this.#dir, { recursive: true })).filter((file) =>
+      old.has(basename(file).split('.')[0] ?? ''),
+    );
+    await Promise.all(files.map((file) => rm(join(this.#dir, file), { force: true })));
+  }
+
+  #one(id: string): ImageRef {
+    const json = this.#db.prepare<[string], string>('SELECT record FROM images WHERE id = ?').pluck().get(id);
+    if (json === undefined)
+      throw new GimbalError('not_found', 'That image is gone: images are kept for 7 days. Attach it again.');
+    return JSON.parse(json) as ImageRef;
+  }
+}

@@ -1,0 +1,175 @@
+import type { Ruling } from '#shared/guard.ts';
+import type { Step, StepBody, StepOf, ToolStatus } from '#shared/steps.ts';
+import { diffsFromArgs, subagentsFromArgs, toolCategory, toolSubject } from '#shared/tools.ts';
+import type { CallEvent, CallRef, DriverEvent } from '../agy/driver.ts';
+import type { Trace } from './trace.ts';
+
+/** A longer message goes on in a new step at its next line, since each change stores and sends the step whole. */
+const MESSAGE_CHARACTERS = 128 * 1024;
+
+export type CallStep = StepOf<'tool' | 'subagent'>;
+
+type Witness = 'driver' | 'guard';
+
+interface Call {
+  step: CallStep;
+  subject: string;
+  witnesses: Set<Witness>;
+}
+
+function newCallBody({ name, args }: CallRef): Extract<StepBody, { kind: 'tool' | 'subagent' }> {
+  if (name === 'invoke_subagent') {
+    const agents = subagentsFromArgs(args).map((agent) => ({ ...agent, conversationId: null }));
+    return { kind: 'subagent', name, status: 'running', agents };
+  }
+  const category = toolCategory(name);
+  const diffs = category === 'edit' ? diffsFromArgs(args) : [];
+  const subject = toolSubject(name, args);
+  return { kind: 'tool', name, category, subject, args, status: 'running', output: null, exitCode: null, diffs };
+}
+
+/** Whether the call did its work, well or badly, as opposed to being turned away. */
+export const hasRun = (event: CallEvent): boolean =>
+  event.status === 'done' || (event.status === 'failed' && Boolean(event.exitCode));
+
+/** Writes what the driver and the guard report into the trace: one step for each message, and one for each call. */
+export class Recorder {
+  readonly #trace: Trace;
+  #turn: number;
+  #calls = new Map<string, Call>();
+  /** The calls that only one of the two has reported so far. */
+  #unpaired = new Set<Call>();
+  #text: StepOf<'message' | 'thought'> | null = null;
+  #stopping = false;
+
+  constructor(trace: Trace, lastTurn: number) {
+    this.#trace = trace;
+    this.#turn = lastTurn;
+  }
+
+  beginTurn(turn: number): void {
+    this.settle();
+    this.#turn = turn;
+    this.#calls = new Map();
+    this.#stopping = false;
+  }
+
+  /** From here on, a call that agy reports as failed was cut short by the stop. */
+  beginStopping(): void {
+    this.#stopping = true;
+  }
+
+  /** Closes what is open. agy never finishes a call that the end of its turn overtook. */
+  settle(): void {
+    this.endText();
+    this.#unpaired = new Set();
+    for (const { step } of this.#calls.values()) if (step.status === 'running') this.#setStatus(step, 'interrupted');
+  }
+
+  add(body: StepBody): void {
+    this.endText();
+    const step = this.#trace.append(body, this.#turn);
+    step.endedAt = step.startedAt;
+  }
+
+  warn(text: string): void {
+    this.add({ kind: 'error', severity: 'warning', text });
+  }
+
+  text({ kind, text, unknownFields }: Extract<DriverEvent, { type: 'text' }>): void {
+    const open = this.#text;
+    const isFull = open !== null && open.text.length > MESSAGE_CHARACTERS && open.text.endsWith('\n');
+    if (open?.kind !== kind || isFull) this.endText();
+    if (text === '' && !unknownFields) return;
+    const body = kind === 'message' ? ({ kind, role: 'agent', text: '' } as const) : { kind, text: '' };
+    const step = (this.#text ??= this.#trace.append<typeof body>(body, this.#turn));
+    step.text += text;
+    keepUnknown(step, unknownFields);
+    this.#trace.touch(step);
+  }
+
+  endText(): void {
+    if (!this.#text) return;
+    this.#text.endedAt = Date.now();
+    this.#trace.touch(this.#text);
+    this.#text = null;
+  }
+
+  call(event: CallEvent): CallStep {
+    const { step } = this.#find(event, 'driver');
+    if (step.kind === 'subagent') step.agents = event.agents ?? step.agents;
+    else {
+      // The guard hears the arguments whole, where stream-json abridges them.
+      step.args = step.ruling ? { ...event.args, ...step.args } : { ...step.args, ...event.args };
+      step.subject = toolSubject(step.name, step.args);
+      step.output = event.output ?? step.output;
+      step.exitCode = event.exitCode ?? step.exitCode;
+      if (event.diffs?.length) step.diffs = event.diffs;
+    }
+    keepUnknown(step, event.unknownFields);
+    this.#setStatus(step, this.#statusAfter(step, event));
+    return step;
+  }
+
+  /** The step of a call that the guard is deciding. The guard may hear of it before the driver does. */
+  guardedCall(call: CallRef): CallStep {
+    const { step } = this.#find(call, 'guard');
+    if (step.kind === 'tool') Object.assign(step, newCallBody({ ...call, args: { ...step.args, ...call.args } }));
+    this.#trace.touch(step);
+    return step;
+  }
+
+  rule(step: CallStep, ruling: Ruling): void {
+    step.ruling = ruling;
+    this.#setStatus(step, ruling.decision === 'deny' ? 'denied' : step.status);
+  }
+
+  /** Ends a call that only the hooks told of, as a subagent's are over stream-json. */
+  finishUnreported(key: string, status: ToolStatus): void {
+    const call = this.#calls.get(key);
+    if (call?.step.status === 'running' && !call.witnesses.has('driver')) this.#setStatus(call.step, status);
+  }
+
+  #statusAfter(step: CallStep, event: CallEvent): ToolStatus {
+    if (hasRun(event)) return this.#stopping && event.status === 'failed' ? 'interrupted' : event.status;
+    // `in_progress` can come back after a refusal or a cancel.
+    if (step.status === 'denied' || event.status === 'running') return step.status;
+    return this.#stopping || step.status === 'interrupted' ? 'interrupted' : event.status;
+  }
+
+  #setStatus(step: CallStep, status: ToolStatus): void {
+    step.status = status;
+    if (status !== 'running') step.endedAt ??= Date.now();
+    this.#trace.touch(step);
+  }
+
+  #find(ref: CallRef, witness: Witness): Call {
+    const subject = toolSubject(ref.name, ref.args);
+    const byKey = this.#calls.get(ref.key);
+    // The guard decides before a call runs, so a finished step under the same key is another call.
+    const known = witness === 'driver' || byKey?.step.status === 'running' ? byKey : undefined;
+    const call = known ?? this.#counterpart(ref.name, subject, witness) ?? this.#open(ref, subject);
+    call.witnesses.add(witness);
+    if (call.witnesses.size === 1 && (call.step.status === 'running' || witness === 'guard')) this.#unpaired.add(call);
+    else this.#unpaired.delete(call);
+    this.#calls.set(ref.key, call);
+    return call;
+  }
+
+  /** The keys can differ, as for a subagent's call over ACP. */
+  #counterpart(name: string, subject: string, witness: Witness): Call | undefined {
+    return this.#unpaired.values().find(({ step, ...call }) => {
+      const isOpen = witness === 'driver' || step.status === 'running';
+      return isOpen && !call.witnesses.has(witness) && step.name === name && call.subject === subject;
+    });
+  }
+
+  #open(ref: CallRef, subject: string): Call {
+    this.endText();
+    return { step: this.#trace.append(newCallBody(ref), this.#turn), subject, witnesses: new Set() };
+  }
+}
+
+function keepUnknown(step: Step, fields: Step['unknownFields']): void {
+  if (fields) step.unknownFields = { ...step.unknownFields, ...fields };
+}

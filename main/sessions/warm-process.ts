@@ -1,0 +1,138 @@
+import { createHash } from 'node:crypto';
+import type { AgyProcessInfo, DriverKind } from '#shared/sessions.ts';
+import { AcpDriver } from '../agy/acp/driver.ts';
+import type { Driver, DriverListener, Launch, Outcome, Prompt } from '../agy/driver.ts';
+import { needsOwnProcess, StreamDriver } from '../agy/stream/driver.ts';
+import type { HookFolder } from '../guard/hooks/folder.ts';
+import type { ProcessLedger } from '../store/process-ledger.ts';
+import { livingMembers } from '../system/process-family.ts';
+import { within } from '../system/timing.ts';
+
+const CANCEL_GRACE_MS = 400;
+
+/** Variables that differ between two commands typed in one shell, or in two tabs of one terminal. */
+const VOLATILE_VARIABLE =
+  /^(?:_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|WINDOWID|GPG_TTY|SSH_TTY|TMUX_PANE|\w*TERM_SESSION_ID|npm_\w+)$/;
+
+function optionsKey(kind: DriverKind, { conversationId: _resumed, env, ...launch }: Launch): string {
+  const variables = Object.entries(env).filter(([name]) => !VOLATILE_VARIABLE.test(name));
+  variables.sort(([a], [b]) => a.localeCompare(b));
+  return createHash('sha256')
+    .update(JSON.stringify([kind, launch, variables]))
+    .digest('hex');
+}
+
+interface Dependencies {
+  ledger: ProcessLedger;
+  listener: DriverListener;
+  openHooks(kind: DriverKind, launch: Launch): Promise<HookFolder>;
+  onChange(info: AgyProcessInfo | null): void;
+  onTampering(files: string[]): void;
+  onError(error: unknown): void;
+}
+
+interface Running {
+  driver: Driver;
+  key: string;
+  hooks: HookFolder | null;
+  turns: number;
+}
+
+/** A session's agy process. It is reused while its options hold, and replaced when they change. */
+export class WarmProcess {
+  readonly #deps: Dependencies;
+  #running: Running | null = null;
+  #ending: Promise<void> = Promise.resolve();
+  #idleTimer: NodeJS.Timeout | undefined;
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+  }
+
+  get driver(): Driver | null {
+    return this.#running?.driver ?? null;
+  }
+
+  async acquire(kind: DriverKind, launch: Launch, prompt: Prompt): Promise<Driver> {
+    clearTimeout(this.#idleTimer);
+    const key = optionsKey(kind, launch);
+    const fits = this.#running?.key === key && !(kind === 'stream' && needsOwnProcess(launch, prompt));
+    if (!fits || !this.#isSound()) await this.close();
+    this.#running ??= await this.#start(kind, launch, prompt, key);
+    this.#running.turns++;
+    this.#report('busy');
+    return this.#running.driver;
+  }
+
+  /** After a turn: keeps the process for `idleMs`, if it is fit for another. */
+  async release(idleMs: number): Promise<void> {
+    if (!this.#isSound()) return this.close();
+    this.#report('idle');
+    this.#idleTimer = setTimeout(() => void this.close(), idleMs);
+  }
+
+  /** Ends a turn early. The process survives only if it ends the turn at once and has no tool left running. */
+  async interrupt(ending: Promise<Outcome>): Promise<void> {
+    const driver = this.driver;
+    const obeyed = driver?.cancel() && (await within(CANCEL_GRACE_MS, ending));
+    const isAlone = obeyed && driver?.child.family && (await livingMembers(driver.child.family))?.size === 1;
+    if (!isAlone) await this.kill();
+  }
+
+  close(): Promise<void> {
+    return this.#end('close');
+  }
+
+  kill(): Promise<void> {
+    return this.#end('kill');
+  }
+
+  #isSound(): boolean {
+    return this.#running !== null && this.#running.driver.reusable && !this.#running.hooks?.changedFiles().length;
+  }
+
+  async #start(kind: DriverKind, options: Launch, prompt: Prompt, key: string): Promise<Running> {
+    const { ledger, listener } = this.#deps;
+    const hooks = options.guarded ? await this.#deps.openHooks(kind, options) : null;
+    const launch = hooks ? { ...options, addDirs: [hooks.dir, ...options.addDirs] } : options;
+    let driver: Driver | undefined;
+    try {
+      driver = kind === 'acp' ? new AcpDriver(launch, listener) : new StreamDriver(launch, prompt, listener);
+      if (driver.child.family) ledger.add(driver.child.family);
+    } catch (error) {
+      await driver?.child.kill();
+      hooks?.close();
+      throw error;
+    }
+    void driver.child.exited.then(() => (this.driver === driver ? this.kill() : undefined));
+    return { driver, key, hooks, turns: 0 };
+  }
+
+  /** Endings are chained, so that the hook folder is never emptied under the next process. */
+  #end(manner: 'close' | 'kill'): Promise<void> {
+    clearTimeout(this.#idleTimer);
+    const running = this.#running;
+    this.#running = null;
+    if (running)
+      this.#ending = this.#ending
+        .then(() => this.#dispose(running, manner))
+        .catch((error) => this.#deps.onError(error));
+    return this.#ending;
+  }
+
+  async #dispose({ driver: { child }, hooks }: Running, manner: 'close' | 'kill'): Promise<void> {
+    await child[manner]();
+    const changed = hooks?.changedFiles() ?? [];
+    hooks?.close();
+    if (changed.length > 0) this.#deps.onTampering(changed);
+    if (child.family) this.#deps.ledger.remove(child.family);
+    this.#deps.onChange(null);
+  }
+
+  #report(state: AgyProcessInfo['state']): void {
+    const family = this.#running?.driver.child.family;
+    if (!this.#running || !family) return;
+    const { driver, turns } = this.#running;
+    this.#deps.onChange({ pid: family.pid, driver: driver.kind, state, turns, startedAt: family.startedAt });
+  }
+}
