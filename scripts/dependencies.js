@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { root, run, SetupError, TO_STDERR } from './shell.js';
 
 const modules = join(root, 'node_modules');
-const projectNode = join(modules, 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
+export const projectNode = join(modules, 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
 
 /** @param {string[]} args */
 function npm(args) {

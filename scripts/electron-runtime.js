@@ -16,13 +16,16 @@ const electronPackage = join(root, 'node_modules', 'electron');
 const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
 const fallbackBinary = join(cache, 'gimbal', `electron-${FALLBACK.version}`, 'electron');
 
+// Chromium refuses to sandbox itself as root.
+export const sandboxArgs = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+
 function officialBinary() {
   const pathFile = join(electronPackage, 'path.txt');
   return existsSync(pathFile) ? join(electronPackage, 'dist', readFileSync(pathFile, 'utf8')) : null;
 }
 
 /** The Electron executable, if one is already there. */
-export function findElectron() {
+function findElectron() {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
   const candidates = [override && join(override, 'electron'), officialBinary(), fallbackBinary];
   return candidates.find((file) => file && existsSync(file)) ?? null;

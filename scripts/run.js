@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { ensureDependencies } from './dependencies.js';
-import { ensureElectron } from './electron-runtime.js';
+import { ensureElectron, sandboxArgs } from './electron-runtime.js';
 import { ensureLinuxPackages } from './linux-packages.js';
 import { root, run, SetupError } from './shell.js';
 
@@ -39,9 +39,6 @@ function runOffScreen(...nodeArgs) {
   if (process.platform !== 'linux') return runNode(...nodeArgs);
   run('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', 'dbus-run-session', '--', node, ...nodeArgs]);
 }
-
-// Chromium refuses to sandbox itself as root.
-const sandboxArgs = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
 const build = () => runNode(tool('electron-vite'), 'build', '--logLevel', 'warn');
 

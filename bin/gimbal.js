@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+// Finds a runtime for the command. This file must load on a Node that is too old for the rest.
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { projectNode } from '../scripts/dependencies.js';
+import { ensureElectron, sandboxArgs } from '../scripts/electron-runtime.js';
+import { ensureLinuxPackages } from '../scripts/linux-packages.js';
+import { root, SetupError } from '../scripts/shell.js';
+
+/** On Node 20, SQLite's binding crashes the process. */
+const OLDEST_NODE = 22;
+
+const args = process.argv.slice(2);
+const cli = join(root, 'out', 'main', 'cli.js');
+
+function openApp() {
+  const electron = ensureElectron(process.execPath);
+  ensureLinuxPackages(electron, { forTests: false });
+  if (process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new SetupError('There is no display to open the app on. For the commands, run: gimbal --help');
+  }
+  const { ELECTRON_RUN_AS_NODE: _asNode, ...env } = process.env;
+  spawn(electron, [root, ...sandboxArgs], { env, detached: true, stdio: 'ignore' }).unref();
+}
+
+function runOnNewerNode() {
+  const hasNode = existsSync(projectNode);
+  const runtime = hasNode ? projectNode : ensureElectron(process.execPath);
+  const env = hasNode ? process.env : { ...process.env, ELECTRON_RUN_AS_NODE: '1' };
+  const child = spawn(runtime, [cli, ...args], { env, stdio: 'inherit' });
+  // A terminal sends Ctrl+C to the child as well, and a second one would mean "leave at once".
+  process.on('SIGINT', () => process.stdin.isTTY || child.kill('SIGINT'));
+  process.on('SIGTERM', () => child.kill('SIGTERM'));
+  process.on('SIGHUP', () => child.kill('SIGHUP'));
+  child.on('exit', (code, signal) => process.exit(code ?? 128 + constants.signals[signal ?? 'SIGKILL']));
+}
+
+try {
+  if (!existsSync(cli)) throw new SetupError(`Gimbal is not built yet. Run "npm run build" in ${root}.`);
+  if (args.length === 0) openApp();
+  else if (Number.parseInt(process.versions.node) < OLDEST_NODE) runOnNewerNode();
+  else await import(pathToFileURL(cli).href);
+} catch (error) {
+  if (!(error instanceof SetupError)) throw error;
+  console.error(`gimbal: ${error.message}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,75 @@
+import type { Change } from '#shared/contract/index.ts';
+import { messageOf } from '#shared/errors.ts';
+import { hasEnded, type Turn } from '#shared/sessions.ts';
+import type { Cli } from './cli.ts';
+import { LiveView } from './live-view.ts';
+import { TerminalAsker } from './terminal-asker.ts';
+
+const count = (tokens: number) => tokens.toLocaleString('en');
+
+function closingLines(turn: Turn): string[] {
+  const { status, error, usage, model, startedAt, endedAt, check, guard, sessionId } = turn;
+  const facts = [
+    turn.held ? `held: "gimbal sessions release ${sessionId}" sends it` : status,
+    startedAt !== null && endedAt !== null && `${((endedAt - startedAt) / 1000).toFixed(1)} s`,
+    model.effective ?? model.requested,
+    usage && `${count(usage.input)} in, ${count(usage.cacheRead)} cached, ${count(usage.output)} out`,
+    guard !== 'full' && `guard ${guard}`,
+  ];
+  const lines = [
+    check?.status === 'failed' && check.output.trimEnd(),
+    error?.message,
+    error?.resetsAt && `The quota resets on ${new Date(error.resetsAt).toLocaleString()}.`,
+    error?.stderr && `The end of agy's stderr:\n${error.stderr}`,
+    facts.filter(Boolean).join(' · '),
+    `session ${sessionId}`,
+  ];
+  return lines.filter((line) => typeof line === 'string' && line !== '') as string[];
+}
+
+/** Prints a turn as a command's answer. A turn that has ended, or is held, exits 0 only if it completed. */
+export function reportTurn(cli: Cli, turn: Turn, { replyIsShown = false } = {}): void {
+  cli.print(turn, () => (replyIsShown ? '' : turn.response.trimEnd()));
+  if (!cli.json) cli.note(closingLines(turn).join('\n'));
+  else if (turn.error) cli.note(turn.error.message);
+  if ((hasEnded(turn.status) && turn.status !== 'completed') || turn.held) process.exitCode = 1;
+}
+
+/** Shows a turn live until it ends. With `stopOnSignal`, Ctrl+C stops the turn, and a second one leaves at once. */
+export async function followTurn(
+  cli: Cli,
+  begin: () => Promise<Turn>,
+  { stopOnSignal }: { stopOnSignal: boolean },
+): Promise<void> {
+  // The first steps can arrive before the answer that says which turn is ours.
+  const early: Change[][] = [];
+  let apply = (changes: Change[]): unknown => early.push(changes);
+  const unsubscribe = await cli.subscribe(({ changes }) => apply(changes));
+  const beginning = begin();
+  const signals = stopOnSignal ? (['SIGINT', 'SIGTERM', 'SIGHUP'] as const) : [];
+  const stop = () =>
+    void beginning
+      .then(({ sessionId, id }) => cli.call('sessions.cancel', { sessionId, turnId: id }))
+      .catch((error) => cli.note(messageOf(error)));
+  for (const signal of signals) process.once(signal, stop);
+
+  const turn = await beginning;
+  const view = new LiveView(cli, turn);
+  const asker = cli.interactive ? new TerminalAsker(cli, turn.sessionId) : null;
+  apply = (changes) => {
+    view.apply(changes);
+    asker?.apply(changes);
+  };
+  early.forEach(apply);
+  if (turn.status === 'queued' && !turn.held) cli.note('Queued: it starts when the turns before it have ended.');
+  try {
+    if (asker) for (const request of await cli.call('requests.list', {})) asker.add(request);
+    const ended = await cli.call('sessions.wait', { sessionId: turn.sessionId, turnId: turn.id });
+    view.endLine();
+    reportTurn(cli, ended, { replyIsShown: view.replied });
+  } finally {
+    for (const signal of signals) process.off(signal, stop);
+    asker?.close();
+    unsubscribe();
+  }
+}

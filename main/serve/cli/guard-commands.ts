@@ -1,0 +1,133 @@
+import { resolve } from 'node:path';
+import { Argument, type Command } from 'commander';
+import type { RuleSet } from '#shared/contract/guard.ts';
+import { BUILT_IN_RULES } from '#shared/guard-rules.ts';
+import type { Decision, Mode, UserRule } from '#shared/guard.ts';
+import { table, type Cli } from './cli.ts';
+import { modeOption, parseCount, readText } from './inputs.ts';
+import { oneLine } from './live-view.ts';
+
+const SHELL_OPERATOR = /^(?:&&|\|\||[|;&]|\d?>>?|<)$/;
+
+/** One argument is a whole command line. Several are its words, which the caller's shell has already unquoted. */
+export function commandLine(words: string[]): string {
+  const needsQuotes = (word: string) => !SHELL_OPERATOR.test(word) && (word === '' || /[\s'"\\;&|<>()#]/.test(word));
+  return words.length === 1
+    ? words.join()
+    : words.map((word) => (needsQuotes(word) ? `'${word.replaceAll("'", String.raw`'\''`)}'` : word)).join(' ');
+}
+
+function printRules(cli: Cli, { disabled, user }: RuleSet): void {
+  const builtIn = BUILT_IN_RULES.map(({ id, title }) => ({ id, title, enabled: !disabled.includes(id) }));
+  cli.print({ builtIn, user }, () =>
+    table([
+      ...builtIn.map(({ id, title, enabled }) => [id, enabled ? 'deny' : 'off', title]),
+      ...user.map(({ id, decision, match, pattern, project }) => [
+        String(id),
+        decision,
+        `${match} ${pattern}${project ? ` (in ${project})` : ''}`,
+      ]),
+    ]),
+  );
+}
+
+function addRuleCommands(guard: Command, cli: Cli): void {
+  guard
+    .command('rules')
+    .description('the built-in rules and yours')
+    .action(async () => printRules(cli, await cli.call('guard.rules', {})));
+
+  guard
+    .command('add')
+    .description('add a rule of your own')
+    .addArgument(new Argument('<decision>').choices(['allow', 'ask', 'deny']))
+    .addArgument(new Argument('<match>').choices(['prefix', 'path', 'regex']))
+    .argument('<pattern>')
+    .option('--project <folder>', 'only in this folder')
+    .action(async (decision: Decision, match: UserRule['match'], pattern: string, { project }: { project?: string }) =>
+      printRules(
+        cli,
+        await cli.call('guard.addRule', { decision, match, pattern, project: project ? resolve(project) : null }),
+      ),
+    );
+
+  guard
+    .command('remove')
+    .description('remove a rule of your own')
+    .argument('<id>', 'from "gimbal guard rules"', parseCount)
+    .action(async (ruleId: number) => printRules(cli, await cli.call('guard.removeRule', { ruleId })));
+
+  for (const verb of ['enable', 'disable']) {
+    guard
+      .command(`${verb} <rule>`)
+      .description(`${verb} a built-in rule`)
+      .action(async (rule: string) =>
+        printRules(cli, await cli.call('guard.switchRule', { rule, enabled: verb === 'enable' })),
+      );
+  }
+}
+
+export function addGuardCommands(program: Command, cli: Cli): void {
+  const guard = program.command('guard').description('try and change the rules');
+
+  guard
+    .command('check')
+    .description('judge a command without running it')
+    .argument('<command...>', 'after --; a single - reads it from stdin')
+    .option('--cwd <folder>', 'the workspace', '.')
+    .addOption(modeOption())
+    .action(async (words: string[], { cwd, mode }: { cwd: string; mode?: Mode }) => {
+      // A command past the guard's limit gets a verdict like any other.
+      const command = await readText(commandLine(words), () => {});
+      const verdict = await cli.call('guard.check', { command, cwd: resolve(cwd), mode });
+      cli.print(verdict, () => `${verdict.decision} (${verdict.rule}): ${verdict.reason}`);
+    });
+
+  addRuleCommands(guard, cli);
+
+  guard
+    .command('rehearse')
+    .description('list what the rules would have denied in your history')
+    .action(async () => {
+      await cli.call('history.list', {});
+      const rehearsal = await cli.call('guard.rehearse', {});
+      const rows = rehearsal.denials.map(({ rule, conversationId, subject }) => [
+        rule,
+        conversationId.slice(0, 8),
+        oneLine(subject),
+      ]);
+      const denied = rehearsal.counts.reduce((sum, count) => sum + count.denied, 0);
+      cli.print(rehearsal, () =>
+        `${table(rows)}\n${denied} of ${rehearsal.calls} calls would have been denied.`.trimStart(),
+      );
+    });
+
+  guard
+    .command('project')
+    .description("show or set a project's mode and stop check")
+    .option('--cwd <folder>', 'the project', '.')
+    .addOption(modeOption())
+    .option('--check <command>', 'an empty one removes it')
+    .action(async ({ cwd, ...choices }: { cwd: string; mode?: Mode; check?: string }) => {
+      const project = await cli.call('guard.setProject', { folder: resolve(cwd), ...choices });
+      cli.print(project, () =>
+        table([
+          ['folder', project.folder],
+          ['mode', project.mode],
+          ['check', project.check ?? 'none'],
+        ]),
+      );
+    });
+
+  guard
+    .command('trust')
+    .description("trust a folder's own hooks and MCP servers, as they are now")
+    .option('--cwd <folder>', 'the project', '.')
+    .action(async ({ cwd }: { cwd: string }) => {
+      const programs = await cli.call('guard.trust', { folder: resolve(cwd) });
+      const rows = programs.map(({ file, name, command }) => [file, name, command]);
+      cli.print(programs, () =>
+        rows.length > 0 ? `Now trusted:\n${table(rows)}` : 'The folder has no hooks or MCP servers of its own.',
+      );
+    });
+}

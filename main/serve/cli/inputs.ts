@@ -1,0 +1,63 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { codeOf, GimbalError } from '#shared/errors.ts';
+import { MODES } from '#shared/guard.ts';
+import { checkImageCount, checkImageSize, checkPromptSize } from '#shared/limits.ts';
+import type { Cli } from './cli.ts';
+
+export const modeOption = (): Option =>
+  new Option('--mode <mode>', "what agy may do unasked (default: the project's)").choices(MODES);
+
+const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const LONGEST_MS = 7 * 24 * 3_600_000;
+
+/** Reads `90`, `90s`, `10m` or `1h30m` as milliseconds. */
+export function parseDuration(text: string): number {
+  const spelled = /^[\d.]+$/.test(text) ? `${text}s` : text;
+  const parts = [...spelled.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/g)];
+  const ms = Math.round(parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0));
+  if (parts.map(([part]) => part).join('') === spelled && ms > 0 && ms <= LONGEST_MS) return ms;
+  throw new InvalidArgumentError('Give seconds, or a time such as 90s, 10m or 1h30m, of up to 7 days.');
+}
+
+export function parseCount(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number.');
+}
+
+/** `-` stands for stdin. */
+export async function readText(
+  argument: string,
+  checkSize: (bytes: number) => void = checkPromptSize,
+): Promise<string> {
+  if (argument !== '-') return argument;
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
+    checkSize((bytes += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+async function readImage(file: string): Promise<string> {
+  try {
+    const found = await stat(file);
+    if (!found.isFile()) throw new GimbalError('usage', `${file} is not a file. Name a PNG, JPEG, WebP or GIF image.`);
+    checkImageSize(file, found.size);
+    return await readFile(file, 'base64');
+  } catch (error) {
+    if (error instanceof GimbalError) throw error;
+    throw new GimbalError('usage', `The image ${file} cannot be read (${codeOf(error)}). Check its path.`);
+  }
+}
+
+/** Hands image files to the host and returns their ids. */
+export async function attachImages(cli: Cli, files: string[]): Promise<string[]> {
+  checkImageCount(files.length);
+  const ids = [];
+  for (const file of files)
+    ids.push((await cli.call('images.add', { name: basename(file), base64: await readImage(file) })).id);
+  return ids;
+}

@@ -1,0 +1,61 @@
+import { spawn } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '#shared/contract/call.ts';
+import { GimbalError, type Failure } from '#shared/errors.ts';
+import { hostLogOf } from '../core/log.ts';
+import { dataDirOf, makePrivateDir } from '../core/paths.ts';
+import { entryPath } from '../entries.ts';
+import { tryToConnect, type Client } from './client.ts';
+
+const PATIENCE_MS = 30_000;
+
+/** What a starting host tells the door that started it. */
+export type HostReport = 'listening' | 'taken' | Failure;
+
+function startHost(dataDir: string, env: Caller['env']): Promise<HostReport> {
+  const child = spawn(process.execPath, [entryPath('host')], {
+    env: { ...env, GIMBAL_DATA_DIR: dataDir, ELECTRON_RUN_AS_NODE: '1' },
+    // It must hold neither the caller's folder nor its pipes, since it outlives the caller.
+    cwd: dataDir,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    detached: true,
+    windowsHide: true,
+  });
+  return new Promise<HostReport>((resolve, reject) => {
+    child.once('message', (report: HostReport) => resolve(report));
+    child.once('error', reject);
+    child.once('close', (code, signal) =>
+      resolve({
+        kind: 'host_lost',
+        message: `Gimbal's host ended as it started (${signal ?? code}). See ${hostLogOf(dataDir)}.`,
+      }),
+    );
+  }).finally(() => {
+    if (child.connected) child.disconnect();
+    child.unref();
+  });
+}
+
+/** Connects to the host, starting a windowless one if the app is not running. */
+export async function reachHost(caller: Omit<Caller, 'signal'>): Promise<Client> {
+  const dataDir = realpathSync.native(makePrivateDir(dataDirOf(caller.env)));
+  const deadline = Date.now() + PATIENCE_MS;
+  let lastStart = 0;
+  while (Date.now() < deadline) {
+    const client = await tryToConnect(dataDir, caller);
+    if (client) return client;
+    // The lock's holder may be about to listen, or about to exit.
+    if (Date.now() - lastStart < 400) {
+      await sleep(25);
+      continue;
+    }
+    const report = await startHost(dataDir, caller.env);
+    if (typeof report === 'object') throw new GimbalError(report.kind, report.message);
+    lastStart = Date.now();
+  }
+  throw new GimbalError(
+    'host_lost',
+    `Another Gimbal holds ${dataDir} but does not answer. End that process, then try again.`,
+  );
+}

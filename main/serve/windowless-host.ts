@@ -1,0 +1,40 @@
+// The host that a command starts when the app is not running. It lives only as long as it is needed.
+import { toFailure } from '#shared/errors.ts';
+import { logFailure } from '../core/log.ts';
+import { dataDirOf } from '../core/paths.ts';
+import { tryToHost, type Host } from './host.ts';
+import type { HostReport } from './reach-host.ts';
+
+/** Long enough for a script's next command to find it, and a warm agy with it. */
+const LINGER_MS = 3000;
+
+const dataDir = dataDirOf(process.env);
+
+function report(message: HostReport): Promise<unknown> {
+  return new Promise((resolve) => (process.connected ? process.send?.(message, resolve) : resolve(null)));
+}
+
+function stayWhileNeeded(host: Host): void {
+  const exit = () => void host.close().finally(() => process.exit());
+  let neededAt = Date.now();
+  setInterval(() => {
+    const clients = host.clients();
+    if (host.core.isBusy() || clients.includes('command')) neededAt = Date.now();
+    // An app that is waiting takes over at once.
+    else if (clients.length > 0 || Date.now() - neededAt > LINGER_MS) exit();
+  }, 50);
+  for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, exit);
+  process.on('uncaughtException', (error) => {
+    logFailure(dataDir, error);
+    exit();
+  });
+}
+
+try {
+  const host = await tryToHost({ dataDir, env: process.env });
+  if (host) stayWhileNeeded(host);
+  await report(host ? 'listening' : 'taken');
+} catch (error) {
+  await report(toFailure(error));
+  process.exit(1);
+}
