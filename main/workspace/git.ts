@@ -5,7 +5,7 @@ export interface GitOptions {
   /** Written to git's standard input. */
   input?: string;
   /** Added to the environment. */
-  env?: Record<string, string>;
+  env?: Record<string, string | undefined>;
   /** Exit codes that are an answer rather than a failure. Only 0 by default. */
   expect?: number[];
   /** In milliseconds; a minute by default. */

@@ -166,13 +166,13 @@ describe('the short and the full file', () => {
     })),
   );
 
-  test('together give each line once, whichever of them has it', () => {
+  test('together give each line once, whichever of them has it', async () => {
     const geminiDir = scratchDir();
     const holders = fc.array(fc.constantFrom('short', 'full', 'both'), {
       minLength: log.length,
       maxLength: log.length,
     });
-    fc.assert(
+    await fc.assert(
       fc.property(holders, (holder) => {
         writeTranscript(
           geminiDir,

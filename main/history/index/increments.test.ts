@@ -68,9 +68,9 @@ function fixture() {
   return { path, index, expectSameAsOnce };
 }
 
-test('indexing in any increments equals indexing once', () => {
+test('indexing in any increments equals indexing once', async () => {
   const { path, index, expectSameAsOnce } = fixture();
-  fc.assert(
+  await fc.assert(
     fc.property(file, fc.array(fc.nat(2500), { maxLength: 5 }), (bytes, cutsFromEnd) => {
       put(path, '');
       index();
