@@ -1,0 +1,154 @@
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { AxeBuilder } from '@axe-core/playwright';
+import { _electron, test as base, expect, type ElectronApplication, type Page } from '@playwright/test';
+import type { CallFunction } from '#shared/contract/index.ts';
+import { installSimulator, type Simulator } from '../simulator/install.ts';
+import type { Scenario } from '../simulator/scenario.ts';
+
+export { expect };
+
+export const run = (CommandLine: string) => ({ tool: 'run_command', args: { CommandLine } });
+
+/** The built app on the simulator, with a home, data and a project of its own. */
+class Gimbal {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'gimbal-e2e-')));
+  readonly workspace = this.folder('shop');
+  readonly agy: Simulator = installSimulator(join(this.root, 'simulator'));
+  readonly env = {
+    ...process.env,
+    HOME: this.folder('home'),
+    USERPROFILE: this.folder('home'),
+    GIMBAL_DATA_DIR: join(this.root, 'data'),
+    GIMBAL_GEMINI_DIR: this.agy.geminiDir,
+    GIMBAL_AGY: this.agy.path,
+  };
+  /** What the pages threw or logged as errors. A test fails if any is left at its end. */
+  readonly errors: string[] = [];
+  #running: { app: ElectronApplication; page: Page } | null = null;
+
+  get app() {
+    return this.#started().app;
+  }
+
+  get page() {
+    return this.#started().page;
+  }
+
+  get prompt() {
+    return this.page.getByRole('textbox', { name: 'Prompt', exact: true });
+  }
+
+  get timeline() {
+    return this.page.getByRole('region', { name: 'Timeline' });
+  }
+
+  /** Of the open session. */
+  get status() {
+    return this.page.getByRole('status', { name: 'Status' });
+  }
+
+  folder(name: string) {
+    mkdirSync(join(this.root, name), { recursive: true });
+    return join(this.root, name);
+  }
+
+  async open(scenario?: Scenario, args: string[] = []) {
+    if (scenario) this.agy.update(scenario);
+    const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
+    const app = await _electron.launch({
+      executablePath: process.env.ELECTRON_EXEC_PATH,
+      args: [join(import.meta.dirname, '..'), '--disable-gpu', ...sandbox, ...args],
+      env: this.env,
+      // Leaves the theme to the app.
+      colorScheme: null,
+    });
+    const page = await app.firstWindow();
+    this.#running = { app, page };
+    page.setDefaultTimeout(30_000);
+    page.on('pageerror', (error) => this.errors.push(error.message));
+    page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
+    await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
+    return page;
+  }
+
+  /** Asks the core as the window would, to set a scene or to check what was stored. */
+  call: CallFunction = async (name, input) => {
+    const reply = await this.page.evaluate((args) => window.gimbal.request(...args), [name, input]);
+    if ('failure' in reply) throw new Error(reply.failure.message);
+    return reply.value;
+  };
+
+  /** Starts a session in the workspace and shows it. */
+  async start(prompt: string, options = {}) {
+    const turn = await this.call('sessions.start', { prompt, cwd: this.workspace, ...options });
+    await this.page.evaluate((id) => (location.hash = `/session?id=${id}`), turn.sessionId);
+    await expect(this.timeline).toContainText(prompt);
+    return turn;
+  }
+
+  async send(text: string) {
+    await this.prompt.fill(text);
+    await this.prompt.press('Enter');
+    await expect(this.prompt).toHaveValue('');
+  }
+
+  button(name: string | RegExp) {
+    return this.page.getByRole('button', { name, exact: true });
+  }
+
+  async go(link: string) {
+    await this.page.getByRole('navigation').getByRole('link', { name: link }).click();
+  }
+
+  async resize(width: number, height: number) {
+    await (
+      await this.app.browserWindow(this.page)
+    ).evaluate((own, size) => own.setContentSize(...size), [width, height]);
+    await this.page.waitForFunction((wanted) => innerWidth === wanted, width);
+  }
+
+  /** In both themes: saves a screenshot under test-results, and expects axe to find nothing serious. */
+  async inspect(name: string) {
+    for (const theme of ['dark', 'light']) {
+      await this.call('settings.set', { key: 'theme', value: theme });
+      await this.page.waitForFunction((wanted) => matchMedia(`(prefers-color-scheme: ${wanted})`).matches, theme);
+      await this.page.screenshot({ path: test.info().outputPath(`${name}-${theme}.png`), animations: 'disabled' });
+      // Electron cannot open the second page that axe otherwise wants.
+      const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().analyze();
+      const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+      const found = serious.flatMap(({ nodes }) => nodes.map((node) => `${node.failureSummary} ${node.html}`));
+      expect.soft(found, `axe on ${name}, ${theme}`).toEqual([]);
+    }
+  }
+
+  /** Ends the app with no chance to clean up. */
+  async kill() {
+    const child = this.app.process();
+    this.#running = null;
+    child.kill('SIGKILL');
+    await once(child, 'exit');
+  }
+
+  async quit() {
+    await this.#running?.app.close();
+    this.#running = null;
+  }
+
+  #started() {
+    if (!this.#running) throw new Error('Call open() first.');
+    return this.#running;
+  }
+}
+
+export const test = base.extend<{ gimbal: Gimbal }>({
+  async gimbal({}, provide) {
+    const gimbal = new Gimbal();
+    await provide(gimbal);
+    await gimbal.quit();
+    rmSync(gimbal.root, { recursive: true, force: true, maxRetries: 5 });
+    expect(gimbal.errors).toEqual([]);
+  },
+});

@@ -1,0 +1,159 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, run, test } from './app.ts';
+
+const write = (Path) => ({ tool: 'write_file', args: { Path, Content: 'written\n' } });
+
+const ran = (gimbal) => gimbal.agy.log().flatMap(({ tools }) => tools.flatMap(({ args }) => args.CommandLine ?? []));
+
+test('everything that waits is answered from one list, by keyboard', async ({ gimbal }) => {
+  const page = await gimbal.open({
+    turns: [
+      { when: 'status', actions: [run('git status'), run('git status --short'), { say: 'Clean.' }] },
+      {
+        when: 'colour',
+        actions: [{ ask: { question: 'Which?', options: ['Red', 'Blue'] } }, { say: 'So {{answer}}.' }],
+      },
+    ],
+  });
+  const servers = { mcpServers: { tracker: { command: 'echo', args: ['tracker'] } } };
+  writeFileSync(join(gimbal.folder('cloned/.agents'), 'mcp_config.json'), JSON.stringify(servers));
+  const cards = page.getByRole('article');
+  const start = async (prompt, cwd, waiting) => {
+    const { sessionId } = await gimbal.call('sessions.start', { prompt, cwd });
+    await expect(cards).toHaveCount(waiting);
+    return () => gimbal.call('sessions.wait', { sessionId });
+  };
+
+  await page.keyboard.press('ControlOrMeta+i');
+  await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
+  const approval = await start('Show the status', gimbal.workspace, 1);
+  const question = await start('Pick a colour', gimbal.workspace, 2);
+  const trust = await start('Look around', gimbal.folder('cloned'), 3);
+  await expect(cards).toHaveText([/git status/, /Which\?/, /Trust cloned\?.*echo tracker/]);
+  await gimbal.inspect('needs-you');
+
+  await expect(cards.first()).toBeFocused();
+  for (const key of ['j', '2', 'Enter']) await page.keyboard.press(key);
+  expect(await question()).toMatchObject({ response: 'So Blue.' });
+
+  await expect(cards.filter({ hasText: 'Trust cloned' })).toBeFocused();
+  await page.keyboard.press('d');
+  expect(await trust()).toMatchObject({ error: { kind: 'untrusted' } });
+
+  await expect(cards.filter({ hasText: 'git status' })).toBeFocused();
+  await page.keyboard.press('p');
+  expect(await approval()).toMatchObject({ response: 'Clean.' });
+  expect(ran(gimbal)).toEqual(['git status', 'git status --short']);
+  await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
+});
+
+test('modes, denials, loops and the stop check show in the timeline', async ({ gimbal }) => {
+  const page = await gimbal.open({
+    turns: [
+      { when: 'two files', actions: [run('echo first'), write('a.txt'), run('echo second'), { say: 'Written.' }] },
+      { when: 'push', actions: [run('git push origin main'), { say: 'That is all.' }] },
+      { when: 'keep trying', actions: [run('false'), run('false'), run('false'), { hang: true }] },
+      { when: 'finish up', actions: [{ say: 'Finished.' }] },
+      { actions: [write('ready.txt'), { say: 'Reworked.' }] },
+    ],
+  });
+
+  await test.step('the mode changes in mid-turn and stays with the project', async () => {
+    await gimbal.start('Write two files');
+    await expect(page.getByRole('article', { name: 'Run this command?' })).toBeVisible();
+    await gimbal.button('Mode: Agent').click();
+    await page.getByRole('menuitemradio', { name: 'Bypass' }).click();
+    await expect(gimbal.button('Mode: Bypass')).toBeVisible();
+    await gimbal.button('Allow once').click();
+    await expect(gimbal.status).toHaveText('Completed');
+    expect(ran(gimbal)).toEqual(['echo first', 'echo second']);
+    expect(await gimbal.call('guard.project', { folder: gimbal.workspace })).toMatchObject({ mode: 'bypass' });
+  });
+
+  await test.step('a built-in denial can be overruled once', async () => {
+    // The simulator only reports a push; it never runs one.
+    await gimbal.send('Now push');
+    await expect(gimbal.timeline).toContainText('Denied by the guard · Pushing to a remote');
+    await expect(gimbal.timeline).toContainText('That is all.');
+    expect(ran(gimbal)).not.toContain('git push origin main');
+    await gimbal.button('Allow once and retry').click();
+    await expect.poll(() => ran(gimbal)).toContain('git push origin main');
+    await expect(gimbal.status).toHaveText('Completed');
+  });
+
+  await test.step('a loop is noticed', async () => {
+    await gimbal.send('Keep trying');
+    await expect(gimbal.timeline).toContainText('agy seems stuck in a loop');
+    await gimbal.inspect('loop');
+    await gimbal.button('Stop the turn').click();
+    await expect(gimbal.status).toHaveText('Stopped');
+  });
+
+  await test.step('a failed check fails the turn, and a button sends agy back', async () => {
+    await gimbal.button('Stop check: No check').click();
+    await page.getByLabel('Check command').fill(`node -e "require('fs').statSync('ready.txt')"`);
+    await page.keyboard.press('Enter');
+    await expect(gimbal.button(/Stop check: node/)).toBeVisible();
+    await gimbal.send('Finish up');
+    await expect(gimbal.status).toHaveText('Failed');
+    await expect(page.getByRole('region', { name: 'Stop check' })).toContainText('ENOENT');
+    await gimbal.inspect('check');
+    await gimbal.button('Send back with the output').click();
+    await expect(gimbal.timeline).toContainText('Check passed');
+    await expect(gimbal.status).toHaveText('Completed');
+    expect(existsSync(join(gimbal.workspace, 'ready.txt'))).toBe(true);
+  });
+});
+
+test('rules are tried, switched, added and rehearsed, and settings are changed', async ({ gimbal }) => {
+  const page = await gimbal.open({ turns: [{ actions: [run('echo deploy'), { say: 'Done.' }] }] });
+  await gimbal.start('Deploy', { mode: 'bypass' });
+  await expect(gimbal.status).toHaveText('Completed');
+
+  await test.step('rules', async () => {
+    await gimbal.go('Rules');
+    const verdict = page.getByRole('status', { name: 'Verdict' });
+    await page.getByLabel('Command to try').fill('npm test && git push');
+    await expect(verdict).toContainText('DenyPushing to a remote');
+    await page.getByRole('switch', { name: 'Pushing to a remote' }).click();
+    await expect(verdict).toContainText(/(Ask|Allow)\w+ mode/);
+
+    await page.getByLabel('Match by').selectOption('Regex');
+    await page.getByLabel('Pattern').fill('(deploy');
+    await gimbal.button('Add rule').click();
+    await expect(page.getByRole('alert')).toContainText(/regular expression/i);
+    await page.getByLabel('Pattern').fill('deploy$');
+    await gimbal.button('Add rule').click();
+    await page.getByLabel('Command to try').fill('make deploy');
+    await expect(verdict).toContainText('DenyYour rule 1');
+    await gimbal.inspect('rules');
+
+    await gimbal.button('Rehearse').click();
+    await expect(page.getByRole('region', { name: 'Rehearsal' })).toContainText(/1 of 1 past call.*echo deploy/);
+    await gimbal.inspect('rehearsal');
+    await gimbal.button('Remove rule 1').click();
+    await expect(verdict).not.toContainText('Deny');
+  });
+
+  await test.step('settings', async () => {
+    await gimbal.go('Settings');
+    const automation = page.getByRole('switch', { name: 'Automation' });
+    await automation.click();
+    await expect(page.getByRole('alertdialog')).toContainText("Google's terms");
+    await gimbal.button('Cancel').click();
+    await expect(automation).not.toBeChecked();
+    await automation.click();
+    await gimbal.button('Turn on').click();
+    await expect(automation).toBeChecked();
+
+    const turns = page.getByLabel('Turns running at once');
+    await turns.fill('0');
+    await turns.press('Enter');
+    await expect(page.getByRole('alert')).toBeVisible();
+    await gimbal.inspect('settings');
+    await turns.fill('5');
+    await turns.press('Enter');
+    await expect.poll(() => gimbal.call('settings.get', {})).toMatchObject({ automation: true, concurrentTurns: 5 });
+  });
+});
