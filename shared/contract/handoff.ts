@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import type { ExportPage } from '../handoff-export.ts';
+import { BUDGET, FOCUS_LENGTH, type Handoff, type PinnablePrompt, type RecordHandoff } from '../handoff.ts';
+import type { Turn } from '../sessions.ts';
+import { id, path, returns } from './call.ts';
+
+const focus = z.string().max(FOCUS_LENGTH);
+
+// `id` is a conversation's, a session's, or a start that only one of either has.
+export const handoffCalls = {
+  /** Builds a handoff from the record. It stores nothing and spends no quota. */
+  'handoff.record': returns<RecordHandoff>().given({
+    id,
+    focus: focus.default(''),
+    budget: z.int().min(BUDGET.least).max(BUDGET.most).default(BUDGET.usual),
+  }),
+  /** Also takes in the agent's reply, if one was awaited and has come. */
+  'handoff.get': returns<Handoff>().given({ id }),
+  'handoff.save': returns<null>().given({ id, text: z.string().optional(), focus: focus.optional() }),
+  /** Sends the request where agy can resume the conversation, and else waits for the user to paste it. */
+  'handoff.ask': returns<Handoff>().given({ id, focus: focus.default('') }),
+  'handoff.cancel': returns<Handoff>().given({ id }),
+  /** Starts a linked session with `text` as its first prompt, by default in the conversation's folder. */
+  'handoff.start': returns<Turn>().given({ id, text: z.string(), model: id.optional(), cwd: path.optional() }),
+  'handoff.prompts': returns<PinnablePrompt[]>().given({ id }),
+  'handoff.pin': returns<null>().given({ id, key: id, pinned: z.boolean() }),
+  /** Sends `/compact`. */
+  'handoff.compact': returns<Turn>().given({ id }),
+  /** Scrubbed steps. `readExport` puts the pages together. */
+  'export.page': returns<ExportPage>().given({ id, cursor: z.int().min(0).default(0) }),
+};
+
+/** Its request, links or pins changed. Typing is not announced. */
+export type HandoffChange = { type: 'handoff'; conversationId: string };

@@ -1,0 +1,121 @@
+import { code, fenced, onOneLine } from './handoff-markdown.ts';
+import type { Product } from './history.ts';
+import type { FileDiff, Step, StepOf, Usage } from './steps.ts';
+
+export interface ExportHead {
+  /** The conversation's, or the session's while it has no conversation. */
+  id: string;
+  title: string;
+  product: Product | null;
+  model: string | null;
+  /** ISO 8601, in UTC. */
+  lastActivity: string;
+  tokens: Usage | null;
+  /** What could not be read, a sentence each. */
+  skipped: string[];
+}
+
+export interface ConversationExport extends ExportHead {
+  steps: Step[];
+}
+
+export interface ExportPage extends ConversationExport {
+  nextCursor: number | null;
+}
+
+/** The host hands out pages, so that a long conversation neither stalls it nor makes one huge message. */
+export async function readExport(
+  readPage: (input: { id: string; cursor: number }) => Promise<ExportPage>,
+  id: string,
+): Promise<ConversationExport> {
+  const { nextCursor, ...whole } = await readPage({ id, cursor: 0 });
+  for (let cursor = nextCursor; cursor !== null;) {
+    const page = await readPage({ id: whole.id, cursor });
+    whole.steps.push(...page.steps);
+    cursor = page.nextCursor;
+  }
+  return whole;
+}
+
+const quoted = (text: string) => text.trim().replaceAll(/^/gm, '> ');
+
+/** Prose keeps its Markdown, but its HTML and images become text, so that opening the file runs and fetches nothing. */
+function prose(text: string): string {
+  let fence: string | null = null;
+  const lines = text.split(/\r\n?|\n/).map((line) => {
+    const [, indent, marks, rest = ''] = /^( {0,3})(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
+    if (fence !== null) {
+      if (marks?.startsWith(fence) && rest.trim() === '') fence = null;
+      return line;
+    }
+    if (marks && indent === '' && !rest.includes('`')) {
+      fence = marks;
+      return line;
+    }
+    // An indented fence ends with its list item, which only a full parser can tell. Such a block stays escaped.
+    return line.replaceAll(/\\.|(?<!`)`[^`|]+`(?!`)|`+|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
+      found === '<' || found === '!'
+        ? `\\${found}`
+        : /^`+$/.test(found) && !marks
+          ? found.replaceAll('`', '\\`')
+          : found,
+    );
+  });
+  // Quoting ends any block that the text leaves open.
+  return quoted(lines.join('\n'));
+}
+
+const heading = (text: string) => onOneLine(text).replaceAll(/[\\<[\]`*_]/g, String.raw`\$&`);
+
+function diffBlock({ oldText, newText }: FileDiff): string {
+  const marked = (text: string, mark: string) => text.replace(/\n$/, '').replaceAll(/^/gm, mark);
+  return fenced([...(oldText ? [marked(oldText, '-')] : []), marked(newText, '+')].join('\n'), 'diff');
+}
+
+function toolBlocks({ name, subject, status, exitCode, diffs, output, ruling }: StepOf<'tool'>): string[] {
+  const outcome = [status, ...(exitCode ? [`exit ${exitCode}`] : [])].join(', ');
+  const short = subject !== '' && !subject.includes('\n');
+  return [
+    `**${heading(name)}**${short ? ` ${code(subject)}` : ''} (${outcome})`,
+    ...(subject && !short ? [fenced(subject)] : []),
+    ...(status === 'denied' && ruling ? [prose(ruling.reason)] : []),
+    ...diffs.map(diffBlock),
+    ...(output?.trim() ? [fenced(output.trimEnd())] : []),
+  ];
+}
+
+const SPEAKERS = { user: '## User', agent: '### Agent', system: '**System**' };
+
+function blocksOf(step: Step): string[] {
+  switch (step.kind) {
+    case 'message':
+      return [
+        SPEAKERS[step.role],
+        prose(step.text),
+        ...(step.images ?? []).map(({ name }) => `Attached: ${code(name)}`),
+      ];
+    case 'thought':
+      return ['*Thought*', prose(step.text)];
+    case 'tool':
+      return toolBlocks(step);
+    case 'subagent':
+      return step.agents.flatMap(({ role, prompt }) => [`**Subagent** ${code(role)} (${step.status})`, prose(prompt)]);
+    case 'compaction':
+      return ['## Compaction', ...(step.summary ? [prose(step.summary)] : [])];
+    case 'error':
+      return [step.severity === 'error' ? '**Error**' : '**Warning**', fenced(step.text)];
+    case 'unknown':
+      return [`**Unknown step** ${code(step.label)}`, fenced(step.raw)];
+  }
+}
+
+export function exportMarkdown({ id, title, model, lastActivity, skipped, steps }: ConversationExport): string {
+  const facts = [
+    `Conversation: ${code(id)}`,
+    `Model: ${heading(model ?? 'unknown')}`,
+    `Last active: ${lastActivity}`,
+    'Secrets are redacted, the workspace is `.` and home is `~`.',
+    ...skipped.map(heading),
+  ];
+  return [`# ${heading(title)}`, facts.map((fact) => `- ${fact}`).join('\n'), ...steps.flatMap(blocksOf)].join('\n\n');
+}

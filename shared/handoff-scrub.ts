@@ -1,0 +1,49 @@
+import { redact, redactDeep } from './redact.ts';
+
+export interface Places {
+  workspace: string | null;
+  home: string | null;
+}
+
+const SEPARATOR = String.raw`(?:/|\\{1,4})`;
+const IN_A_NAME = String.raw`[\p{L}\p{N}_-]`;
+
+/** A conversation may come from another machine, whose home shows only in its workspace. */
+const homeOf = (workspace: string | null) =>
+  /^(?:[a-z]:)?[\\/](?:home|Users)[\\/][^\\/]+/i.exec(workspace ?? '')?.[0] ?? null;
+
+const literal = (text: string) => text.replaceAll(/[$()*+.?[\\\]^{|}]/g, String.raw`\$&`);
+
+/** Matches the folder with either slash, escaped as in JSON, or as a file URI, but not as part of another path. */
+function patternOf(folder: string): RegExp | null {
+  const names = folder.split(/[\\/]+/).filter(Boolean);
+  const drive = /^([a-z]):$/i.exec(names[0] ?? '')?.[1];
+  if (drive) names.shift();
+  if (names.length === 0) return null;
+  const spellings = names.map((name) => `(?:${literal(name)}|${literal(encodeURI(name.toWellFormed()))})`);
+  const start = drive ? `(?:file:///?)?${drive}(?::|%3A)` : '(?:file://)?';
+  // What precedes it may be an escape such as \n, in text that holds JSON.
+  const before = String.raw`(?:(?<![\p{L}\p{N}_.~-])|(?<=\\[nrt]))`;
+  const path = spellings.map((name) => SEPARATOR + name).join('');
+  return new RegExp(`${before}${start}${path}(?!${IN_A_NAME}|\\.${IN_A_NAME})`, drive ? 'giu' : 'gu');
+}
+
+/** Returns a function that writes the workspace as `.` and home as `~`. */
+export function pathShortener({ workspace, home }: Places): (text: string) => string {
+  const folders = [
+    { folder: workspace, short: '.' },
+    { folder: home, short: '~' },
+    { folder: homeOf(workspace), short: '~' },
+  ];
+  const rules = folders
+    .flatMap(({ folder, short }) => (folder ? { length: folder.length, pattern: patternOf(folder), short } : []))
+    .sort((a, b) => b.length - a.length);
+  return (text) =>
+    rules.reduce((result, { pattern, short }) => (pattern ? result.replace(pattern, short) : result), text);
+}
+
+/** A copy of any JSON value that is fit to leave the machine: secrets redacted, the workspace as `.`, home as `~`. */
+export function scrub<Value>(value: Value, places: Places): Value {
+  const shorten = pathShortener(places);
+  return redactDeep(value, (text) => shorten(redact(text)));
+}
