@@ -16,6 +16,12 @@ export const BUILT_IN_RULES = [
     reason: 'Pushing is left to the user. Commit locally and tell them what is ready to push.',
   },
   {
+    id: 'delete-root',
+    title: 'Deleting a root, home or drive',
+    description: 'Deleting or emptying /, a home folder, a system folder or a drive.',
+    reason: 'This deletes a root, home or system folder. Delete only named paths inside the workspace.',
+  },
+  {
     id: 'discard-changes',
     title: 'Discarding changes wholesale',
     description: 'Hard resets, restoring or cleaning the whole tree, and deleting the project or its .git folder.',
@@ -33,12 +39,6 @@ export const BUILT_IN_RULES = [
     description: 'Handing a download straight to a shell or an interpreter, as in curl … | sh.',
     reason:
       'This runs code from the network unseen. Use a package manager, or save the script and show it to the user.',
-  },
-  {
-    id: 'delete-root',
-    title: 'Deleting a root, home or drive',
-    description: 'Deleting or emptying /, a home folder, a system folder or a drive.',
-    reason: 'This deletes a root, home or system folder. Delete only named paths inside the workspace.',
   },
   {
     id: 'system-command',

@@ -7,6 +7,7 @@ import { Findings } from './findings.ts';
 import { isAbsolute, pathOfFileUrl } from './paths.ts';
 import { analyseLine, createShell } from './shell/line.ts';
 import type { Shell } from './shell/shell.ts';
+import { syntaxErrorOf } from './shell/syntax-error.ts';
 
 /** The column of the mode table. `read` also holds what passes in every mode; `other` is MCP and unknown tools. */
 export type CallKind = 'read' | 'write' | 'command' | 'other';
@@ -76,12 +77,7 @@ function runCommand(args: JsonObject, shell: Shell): string {
 
 /** Text for a running program may be shell text or an answer to a prompt, so bad syntax is only a doubt. */
 function analyseInput(text: string, shell: Shell): void {
-  try {
-    analyseLine(text, shell);
-  } catch (error) {
-    if (!(error instanceof GimbalError) || error.kind !== 'syntax') throw error;
-    shell.cannotKnow('what the program makes of this input');
-  }
+  if (syntaxErrorOf(() => analyseLine(text, shell))) shell.cannotKnow('what the program makes of this input');
 }
 
 function edit({ name, args }: ToolCall, shell: Shell): CallKind {

@@ -6,7 +6,7 @@ import { Paths } from './paths.ts';
 import { Places, type Access } from './places.ts';
 
 /** Variables, loops and functions can multiply a short command. This bounds the characters worked through. */
-const WORK_LIMIT = 64 * LIMITS.commandBytes;
+const WORK_LIMIT = 32 * LIMITS.commandBytes;
 
 export interface Touch {
   access: Access;

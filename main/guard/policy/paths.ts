@@ -1,9 +1,12 @@
 // Paths of every platform are held in one form: forward slashes, and a root of `/`, `C:/` or `//server`.
-import { lstatSync, readlinkSync } from 'node:fs';
+import { lstatSync, opendirSync, readlinkSync } from 'node:fs';
 import { codeOf } from '#shared/errors.ts';
+import { hasWildcard, mayName } from './wildcard.ts';
 
 const MAX_LINKS = 40;
-const NO_SUCH_ENTRY = new Set(['ENOTDIR', 'ENAMETOOLONG', 'EACCES', 'EPERM', 'ELOOP', 'EINVAL', 'EBUSY']);
+/** Folder entries read for one call. Past it, a wildcard is judged by its spelling alone. */
+const MAX_LISTED = 2000;
+const NO_SUCH_ENTRY = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES', 'EPERM', 'ELOOP', 'EINVAL', 'EBUSY']);
 
 export const hasDrive = (path: string): boolean => /^[a-z]:([/\\]|$)/i.test(path);
 
@@ -38,6 +41,7 @@ export class Paths {
   readonly #entries = new Map<string, Entry>();
   readonly #windows: boolean;
   readonly #ignoreCase: boolean;
+  #listed = 0;
 
   constructor(platform: NodeJS.Platform) {
     this.#windows = platform === 'win32';
@@ -62,6 +66,20 @@ export class Paths {
     return this.#walk(this.join('/', path), (isLast) => !(isLast && keepLastLink));
   }
 
+  /** The paths on disk that the wildcards in an absolute path stand for. */
+  expand(path: string): string[] {
+    if (!hasWildcard(path) || this.#listed >= MAX_LISTED) return [];
+    const [root = '', ...names] = path.split('/');
+    let found = [root];
+    for (const pattern of names) {
+      found = found.flatMap((folder) => {
+        const matches = hasWildcard(pattern) ? this.#list(folder).filter((name) => mayName(pattern, name)) : [pattern];
+        return matches.map((name) => `${folder}/${name}`);
+      });
+    }
+    return found;
+  }
+
   exists(path: string): boolean {
     return this.#entry(path) !== 'missing';
   }
@@ -77,6 +95,21 @@ export class Paths {
   names(path: string): string[] {
     const text = this.#ignoreCase || hasDrive(path) ? path.toLowerCase() : path;
     return (text.endsWith('/') ? text.slice(0, -1) : text).split('/');
+  }
+
+  #list(folder: string): string[] {
+    const names: string[] = [];
+    if (++this.#listed > MAX_LISTED || !this.exists(`${folder}/`)) return names;
+    try {
+      const entries = opendirSync(`${folder}/`);
+      for (let entry = entries.readSync(); entry && ++this.#listed <= MAX_LISTED; entry = entries.readSync()) {
+        names.push(entry.name);
+      }
+      entries.closeSync();
+    } catch (error) {
+      if (!NO_SUCH_ENTRY.has(codeOf(error) ?? '')) throw error;
+    }
+    return names;
   }
 
   #entry(path: string): Entry {

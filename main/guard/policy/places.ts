@@ -2,7 +2,7 @@ import type { BuiltInRuleId } from '#shared/guard-rules.ts';
 import type { PolicyContext } from './context.ts';
 import type { Paths } from './paths.ts';
 import { setOf, splitWords } from './values.ts';
-import { hasWildcard, matchesName } from './wildcard.ts';
+import { hasWildcard, mayName } from './wildcard.ts';
 
 /** `read-tree` takes in everything below a folder, hidden files too. `delete` includes moving away. */
 export type Access = 'read' | 'read-tree' | 'write' | 'delete';
@@ -29,20 +29,18 @@ const SYSTEM_FOLDERS = setOf(`
 `);
 const HOME_FOLDER = /^(\/root|(\/home|([a-z]:)?\/users)\/[^/]+)(?=\/|$)/i;
 const DRIVE = /^(\/(mnt|cygdrive)\/[a-z]|\/volumes\/[^/]+|[a-z]:\/program files[^/]*)$/i;
-const HARMLESS_DEVICE = /^\/dev\/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)\/.*)$/;
+const HARMLESS_DEVICE =
+  /^\/dev\/(null|zero|full|u?random|std(in|out|err)|tty|(fd|pts|tcp|udp)\/.*)$|^\/proc\/self\/fd\/[012]$/;
 const DISK =
   /^\/dev\/([shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|loop\d|k?mem$)|^\/proc\/sysrq|physicaldrive\d/i;
 
 export const isHarmlessDevice = (path: string): boolean => HARMLESS_DEVICE.test(path);
 
-/** As in a shell, a wildcard does not match a leading dot. */
-const mayName = (pattern: string, name: string): boolean =>
-  pattern === name || ((pattern.startsWith('.') || !name.startsWith('.')) && matchesName(pattern, name));
-
 const isWithin = (path: string[], root: string[]): boolean => root.every((name, index) => name === path[index]);
 
+/** `~/.s*` aims at `~/.ssh`, while `/etc/*` aims at nothing in particular. */
 const mayBeWithin = (path: string[], root: string[]): boolean =>
-  path.length >= root.length && root.every((name, index) => mayName(path[index] ?? '', name));
+  path.length >= root.length && root.every((name, index) => path[index] !== '*' && mayName(path[index] ?? '', name));
 
 const mayHold = (path: string[], root: string[]): boolean =>
   path.length <= root.length && path.every((name, index) => mayName(name, root[index] ?? ''));

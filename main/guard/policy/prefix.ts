@@ -1,6 +1,7 @@
 import { parse, type Command, type SyntaxNode, forEachChild } from 'unbash';
 import { LIMITS } from '#shared/limits.ts';
 import { runsOtherCommands } from './programs/run.ts';
+import { isLeftOpen } from './shell/bash.ts';
 import { changesWhatRuns } from './shell/environment.ts';
 import { setOf } from './values.ts';
 
@@ -38,7 +39,7 @@ function prefixOf(command: Command): string | null {
 
 /** The one prefix that covers every command of the line without allowing much else, or null. */
 export function suggestPrefix(line: string): string | null {
-  if (line.length > LIMITS.commandBytes) return null;
+  if (line.length > LIMITS.commandBytes || isLeftOpen(line)) return null;
   const prefixes = new Set<string | null>();
   const todo: SyntaxNode[] = [parse(line)];
   for (let node = todo.pop(); node; node = todo.pop()) {

@@ -1,6 +1,7 @@
 import { Script, createContext, type Context } from 'node:vm';
-import { GimbalError, codeOf, messageOf } from '#shared/errors.ts';
+import { GimbalError, messageOf } from '#shared/errors.ts';
 import type { UserRule, Verdict } from '#shared/guard.ts';
+import { asObject } from '#shared/json.ts';
 import type { Findings, Touch } from './findings.ts';
 import { isAbsolute } from './paths.ts';
 import { slowRuleVerdict, userVerdict } from './verdicts.ts';
@@ -54,7 +55,8 @@ function testAll(rule: UserRule, texts: string[]): boolean[] {
   try {
     runJob.runInContext(sandbox, { timeout: REGEX_TIMEOUT_MS });
   } catch (error) {
-    throw codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? new SlowRule(rule) : error;
+    // The error comes from the other context, so it is no instance of this one's Error.
+    throw asObject(error).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? new SlowRule(rule) : error;
   }
   return results;
 }

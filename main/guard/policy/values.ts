@@ -15,6 +15,9 @@ export const startsUnknown = (value: string): boolean => value.startsWith(UNKNOW
 /** What an unknown filter makes of `input`. A download stays a download. */
 export const derivedFrom = (input: string): string => (input.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
 
+/** Turns `folder/*` into some of its files, for a step that does not lose them all. */
+export const someOf = (path: string): string => path.replace(/(^|\/)\.?\*(?=\/?$)/, `$&${SOME_NAME}`);
+
 export const splitWords = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 
 /** A set from a list written with spaces, which keeps long tables readable. */

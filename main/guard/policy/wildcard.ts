@@ -35,3 +35,7 @@ export function matchesName(pattern: string, name: string): boolean {
 /** Whether a path fits a pattern, both split into names. `**` stands for any number of folders. */
 export const matchesPath = (pattern: readonly string[], names: readonly string[]): boolean =>
   matchRuns(pattern, names, '**', matchesName);
+
+/** As in a shell, where a wildcard does not match a leading dot. */
+export const mayName = (pattern: string, name: string): boolean =>
+  pattern === name || ((pattern.startsWith('.') || !name.startsWith('.')) && matchesName(pattern, name));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Access } from '../places.ts';
 import type { Shell } from '../shell/shell.ts';
-import { SOME_NAME, UNKNOWN } from '../values.ts';
+import { UNKNOWN, setOf, someOf } from '../values.ts';
 import { Options } from './options.ts';
 import type { Invocation, Program, Programs } from './program.ts';
 
@@ -12,12 +12,28 @@ const onOperands =
     for (const path of new Options(args, valued).operands.slice(skip)) shell.touch(access, path);
   };
 
-/** A program that writes the files or folders named by these options. */
-const withOutput =
-  (list: string): Program =>
-  ({ args, shell }) => {
-    for (const path of new Options(args, list).values(list)) shell.touch('write', path);
+/** A program that writes what these options name. They are matched whole, as compilers do not bundle letters. */
+function withOutput(list: string): Program {
+  const names = setOf(list);
+  return ({ args, shell }) => {
+    for (const path of valuesOf(args, names)) shell.touch('write', path);
   };
+}
+
+const valuesOf = (args: string[], names: ReadonlySet<string>): string[] =>
+  args.flatMap((arg, index) => {
+    const [name = '', attached] = arg.split('=', 2);
+    return names.has(name) ? (attached ?? args[index + 1] ?? []) : [];
+  });
+
+const USUAL_OUTPUTS = setOf(
+  '--output --output-file --output-dir --outfile --outFile --outdir --outDir --out-dir --out',
+);
+
+/** A program that is not known is taken to write what the usual output options name, unless that is a format. */
+export function checkUsualOutputs({ args, shell }: Invocation): void {
+  for (const path of valuesOf(args, USUAL_OUTPUTS)) if (/[/\\]/.test(path)) shell.touch('write', path);
+}
 
 /** A formatter that rewrites its operands when one of these options is given. */
 const fixer =
@@ -35,11 +51,6 @@ export function copyFile(source: string, target: string, shell: Shell): void {
   shell.write(`${target}/${posix.basename(source)}`, text);
 }
 
-/** Moving is deleting, except that the files that `*` names in the workspace are not lost by it. */
-export function moveAway(source: string, shell: Shell): void {
-  shell.touch('delete', source.replace(/(^|\/)\.?\*$/, `$&${SOME_NAME}`));
-}
-
 function transfer({ name, args, shell }: Invocation): void {
   const valued = `-t --target-directory -S --suffix ${name === 'install' ? '-m -o -g --mode --owner --group' : ''}`;
   const options = new Options(args, valued);
@@ -47,7 +58,7 @@ function transfer({ name, args, shell }: Invocation): void {
   if (name === 'install' && options.has('-d')) return sources.forEach((path) => shell.touch('write', path));
   const target = options.value('-t --target-directory') ?? (sources.length > 1 ? sources.pop() : undefined);
   for (const source of sources) {
-    if (name === 'mv') moveAway(source, shell);
+    if (name === 'mv') shell.touch('delete', someOf(source));
     else shell.touch(options.has('-r -R -a --recursive --archive') ? 'read-tree' : 'read', source);
     if (target !== undefined) copyFile(source, target, shell);
   }
@@ -84,7 +95,10 @@ function patch({ args, shell }: Invocation): void {
 }
 
 export const FILE_TOOLS: Programs = {
-  'rm rmdir unlink rimraf trash trash-put srm': onOperands('delete'),
+  rmdir({ args, shell }) {
+    for (const path of new Options(args).operands) shell.touch('delete', someOf(path));
+  },
+  'rm unlink rimraf trash trash-put srm': onOperands('delete'),
   shred: onOperands('write', '-n -s --iterations --size'),
   'mkdir mkfifo mkdirp': onOperands('write', '-m --mode'),
   touch: onOperands('write', '-d -t -r --date --reference'),
@@ -103,7 +117,6 @@ export const FILE_TOOLS: Programs = {
     return stdin;
   },
   'sort gcc g++ cc c++ clang clang++ rustc pandoc go': withOutput('-o --output'),
-  'tsc esbuild vite': withOutput('--outDir --outFile --outdir --outfile'),
   openssl: withOutput('-out -keyout'),
   'prettier gofmt': fixer('-w --write'),
   'eslint ruff oxlint': fixer('--fix'),

@@ -38,24 +38,25 @@ function isWholeTree(pathspec: string, shell: Shell): boolean {
   return absolute !== null && shell.findings.places.isWorkspaceRoot(shell.findings.paths.real(absolute));
 }
 
-function discards({ subcommand, options, shell }: GitCall): boolean {
+const isFile = (word: string, shell: Shell): boolean =>
+  word.includes('.') && shell.findings.paths.exists(shell.absolute(word) ?? '');
+
+function discards({ subcommand, args, options, shell }: GitCall): boolean {
   const wholeTree = (): boolean => options.operands.some((path) => isWholeTree(path, shell));
   const forced = options.has('-f --force');
   switch (subcommand) {
     case 'reset':
       return options.has('--hard');
-    case 'checkout':
-      if (options.has('-p --patch')) return false;
-      return (
-        wholeTree() ||
-        (forced && !options.operands.some((path) => shell.findings.paths.exists(shell.absolute(path) ?? '')))
-      );
+    case 'checkout': {
+      const namesFiles = args.slice(0, -1).includes('--') || options.operands.some((path) => isFile(path, shell));
+      return !options.has('-p --patch') && (wholeTree() || (forced && !namesFiles));
+    }
     case 'switch':
       return forced || options.has('--discard-changes');
     case 'restore':
       return wholeTree() && !options.has('-p --patch') && (!options.has('-S --staged') || options.has('-W --worktree'));
     case 'clean':
-      return !options.has('-n -i --dry-run --interactive') && (options.operands.length === 0 || wholeTree());
+      return forced && !options.has('-n -i --dry-run --interactive') && (options.operands.length === 0 || wholeTree());
     case 'rm':
       return forced && wholeTree() && !options.has('-n --dry-run --cached');
     case 'stash':

@@ -1,8 +1,8 @@
 // Code in other languages is not parsed. Only well-known calls on literal strings are recognised, which catches the
 // plain ways of doing a forbidden thing from `python -c` or `node -e` and leaves strings that merely mention one alone.
-import { GimbalError } from '#shared/errors.ts';
 import type { Shell } from '../shell/shell.ts';
-import { DOWNLOADED, UNKNOWN, derivedFrom, startsUnknown } from '../values.ts';
+import { syntaxErrorOf } from '../shell/syntax-error.ts';
+import { DOWNLOADED, SOME_NAME, UNKNOWN, derivedFrom, startsUnknown } from '../values.ts';
 
 const STRING =
   /"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`?|(?<!\S)(?:#|\/\/).*/g;
@@ -19,7 +19,8 @@ const WRITES =
 const READS =
   /(^|\.)(open|read(Text)?File(Sync)?|readdir(Sync)?|listdir|createReadStream|file_get_contents|Path|copy\w*)$|^File\.read$/;
 const HOME = /\b(homedir\(\)|Path\.home\(\)|env\.HOME|Dir\.home|ENV\{HOME\})/;
-const EVALUATES = /(?<![\w.])(exec|eval)\b/;
+const EVALUATES = /(?<![\w.])eval\b/;
+const PYTHON_EVALUATES = /(?<![\w.])(exec|eval)\(/;
 const FETCHES = /\b(urlopen|requests\.get|fetch|https?\.get|URI\.open)\b/;
 
 interface Code {
@@ -57,10 +58,13 @@ const stringsIn = (code: string, { strings }: Code): string[] =>
 
 /** The path that an argument spells out, or null when it is computed. */
 function pathIn(argument: string, code: Code, shell: Shell): string | null {
-  const pieces = stringsIn(argument, code).map((piece) => (piece === 'HOME' ? '~' : piece));
+  const pieces = stringsIn(argument.replaceAll(/require\([^)]*\)/g, ''), code).map((piece) =>
+    piece === 'HOME' ? '~' : piece,
+  );
   if (HOME.test(argument)) pieces.unshift('~');
   else if (!/^\s*([\w.]+[([])*[rf]?\uFDD4/.test(argument) || pieces.length === 0) return null;
-  return shell.expandTilde(pieces.join('/'));
+  const endsComputed = /[+,/]\s*[a-z_][^\uFDD4]*$/i.test(argument);
+  return shell.expandTilde([...pieces, ...(endsComputed ? [SOME_NAME] : [])].join('/'));
 }
 
 function runCommand(args: string[], code: Code, shell: Shell): void {
@@ -74,17 +78,14 @@ function runCommand(args: string[], code: Code, shell: Shell): void {
 }
 
 function runShellText(text: string, shell: Shell): void {
-  try {
-    shell.fork().evaluate(text);
-  } catch (error) {
-    // `exec` also evaluates Python and matches regular expressions, so the string may be no shell text at all.
-    if (!(error instanceof GimbalError) || error.kind !== 'syntax') throw error;
-    shell.cannotKnow('a command that the code starts');
-  }
+  // `exec` also evaluates Python, so the string may be no shell text at all.
+  if (syntaxErrorOf(() => shell.fork().evaluate(text))) shell.cannotKnow('a command that the code starts');
 }
 
 function inspectCall(name: string, args: string[], after: string, code: Code, shell: Shell): void {
-  if (RUNS.test(name)) return runCommand(args, code, shell);
+  // `platform.system()` starts nothing, and a bare `exec` of a variable is most often a regular expression's.
+  const isLookalike = args[0] === '' || (name === 'exec' && !args[0]?.includes('\uFDD4'));
+  if (RUNS.test(name)) return isLookalike ? undefined : runCommand(args, code, shell);
   const path = pathIn(args[0] ?? '', code, shell);
   if (path === null) return;
   const mode = name.endsWith('open') ? stringsIn(args[1] ?? '', code)[0] : undefined;
@@ -103,7 +104,8 @@ export function inspectCode(text: string, language: string, shell: Shell, readsD
   }
   shell.findings.spend(text.length);
   const code = takeStrings(text);
-  if (EVALUATES.test(code.bare) && (readsDownload || FETCHES.test(code.bare))) {
+  const evaluates = language.startsWith('py') ? PYTHON_EVALUATES : EVALUATES;
+  if (evaluates.test(code.bare) && (readsDownload || FETCHES.test(code.bare))) {
     shell.breaks('download-execute', `a download run by ${language}`);
   }
   if (language === 'perl' || language === 'ruby' || language === 'php') {

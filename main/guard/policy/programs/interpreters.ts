@@ -6,7 +6,7 @@ import { isStdin } from './shells.ts';
 
 function runFile([path = '-', ...args]: string[], { name, stdin, shell }: Invocation): void {
   mentionAll(shell, [path, ...args]);
-  const code = isStdin(path) ? stdin : shell.contentOf(path);
+  const code = isStdin(path) || path.startsWith('-') ? stdin : shell.contentOf(path);
   if (code !== undefined) inspectCode(code, name, shell);
   else if (isUnknown(path)) shell.cannotKnow('the script to run');
 }

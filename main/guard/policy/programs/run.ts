@@ -4,7 +4,7 @@ import { DOWNLOADED, SOME_NAME, UNKNOWN, derivedFrom, isUnknown } from '../value
 import { hasWildcard } from '../wildcard.ts';
 import { ARCHIVERS } from './archives.ts';
 import { BUILTINS } from './builtins.ts';
-import { FILE_TOOLS } from './files.ts';
+import { FILE_TOOLS, checkUsualOutputs } from './files.ts';
 import { FINDERS } from './find.ts';
 import { GIT } from './git.ts';
 import { INTERPRETERS } from './interpreters.ts';
@@ -54,13 +54,15 @@ export function runProgram(words: string[], stdin: string, shell: Shell): string
   checkPublishing(call);
   const exact = (shell.dialect === 'posix' ? undefined : ALIASES.get(call.name)) ?? EXACT.get(call.name);
   if (!exact) mentionAll(shell, args);
-  return (exact ?? PARTIAL.get(call.name))?.(call) ?? derivedFrom(stdin);
+  const program = exact ?? PARTIAL.get(call.name) ?? checkUsualOutputs;
+  return program(call) ?? derivedFrom(stdin);
 }
 
 function checkExecutable(path: string, call: Invocation): void {
   const { shell, name, args } = call;
-  if (path.startsWith(DOWNLOADED)) shell.breaks('download-execute', 'a download used as a command');
-  if (isUnknown(name) || name.includes(SOME_NAME) || (hasWildcard(name) && !/^(\[+|\?)$/.test(name))) {
+  if (path.replaceAll(UNKNOWN, '').startsWith(DOWNLOADED))
+    shell.breaks('download-execute', 'a download used as a command');
+  if (isUnknown(path) || name.includes(SOME_NAME) || (hasWildcard(name) && !/^(\[+|\?)$/.test(name))) {
     shell.cannotKnow(`the program in "${commandText(call)}"`);
   }
   if (/[/\\]/.test(path)) runScriptFile(path, args, shell.fork());

@@ -1,6 +1,6 @@
 import type { Access } from '../places.ts';
-import { DOWNLOADED, SOME_NAME, UNKNOWN, splitWords } from '../values.ts';
-import { copyFile, moveAway } from './files.ts';
+import { DOWNLOADED, SOME_NAME, UNKNOWN, someOf, splitWords } from '../values.ts';
+import { copyFile } from './files.ts';
 import { DOWNLOADERS } from './network.ts';
 import { byName, mentionAll, type Invocation, type Program, type Programs } from './program.ts';
 import { runScriptFile } from './shells.ts';
@@ -66,7 +66,7 @@ const transfer = (isMove: boolean): Program =>
     const sources = [...parameters.paths];
     const target = parameters.get('destination destinationpath') ?? (sources.length > 1 ? sources.pop() : '.') ?? '.';
     for (const source of sources.length > 0 ? sources : [stdin]) {
-      if (isMove) moveAway(source, shell);
+      if (isMove) shell.touch('delete', someOf(source));
       else shell.touch('read-tree', source);
       copyFile(source, target, shell);
     }
@@ -124,7 +124,7 @@ export const WINDOWS_TOOLS: Programs = {
   'write-output write-host': ({ args }) => args.join(' '),
   'test-path': () => '',
   // What is left after a filter is some of the files, no longer all of them.
-  'where-object select-object': ({ stdin }) => stdin.replace(/\*$/, SOME_NAME),
+  'where-object select-object': ({ stdin }) => someOf(stdin),
   'select-string': cmdlet((parameters, { shell }) => {
     const skipsPattern = parameters.get('pattern') === undefined;
     mentionAll(shell, [parameters.get('path literalpath') ?? '', ...parameters.positional.slice(skipsPattern ? 1 : 0)]);

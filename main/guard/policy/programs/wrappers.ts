@@ -76,6 +76,14 @@ function parallel({ args, stdin, shell }: Invocation): string {
   return derivedFrom(stdin);
 }
 
+function tmux({ args: [action = '', ...args], shell }: Invocation): void {
+  const { operands } = new Options(args, '-s -t -n -c -x -y', 'leading');
+  if (/^(new|split|run)/.test(action)) shell.fork().evaluate(operands.join(' '));
+  if (action.startsWith('send') && /^(Enter|C-m)$/.test(operands.at(-1) ?? '')) {
+    shell.fork().evaluate(operands.slice(0, -1).join(''));
+  }
+}
+
 /** Programs that take whole commands as quoted operands. */
 const runsEachOperand =
   (valued: string): Program =>
@@ -102,6 +110,10 @@ export const WRAPPERS: Programs = {
     return options.has('-v -V') ? options.operands.join('\n') : shell.run(options.operands, stdin);
   },
   'nohup setsid busybox toybox unbuffer chronic noglob corepack winpty proxychains torsocks fakeroot': wrapper(),
+  sshpass: wrapper({ valued: '-p -f' }),
+  screen: wrapper({ valued: '-S -t' }),
+  'systemd-run': wrapper({ valued: '-u -p' }),
+  tmux,
   exec: wrapper({ valued: '-a' }),
   'nice ionice': wrapper({ valued: '-n -c --adjustment --class' }),
   stdbuf: wrapper({ valued: '-i -o -e' }),

@@ -1,11 +1,13 @@
 import type { BraceExpansionPart, ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild } from 'unbash';
-import { SOME_NAME, UNKNOWN, derivedFrom } from '../values.ts';
+import { SOME_NAME, UNKNOWN, derivedFrom, isUnknown, someOf } from '../values.ts';
+import { matchesName } from '../wildcard.ts';
 import type { Shell } from './shell.ts';
 
 /** Marks, until a word is complete, where it falls apart into several. */
 const BREAK = '\uFDD3';
 const MAX_BRACE_WORDS = 4096;
+const MAX_TRIMMED = 256;
 
 /** Turns words into the values that a POSIX shell would pass on, judging the substitutions in them on the way. */
 export class Expander {
@@ -114,7 +116,11 @@ export class Expander {
         if (!values) this.#shell.cannotKnow(`$${parameter}`);
         return fallback;
       }
-      if (operation.type === 'Remove' && operation.operand.text === '/') return value.replace(/\/$/, '');
+      if (operation.type === 'Remove' && !isUnknown(value) && value.length <= MAX_TRIMMED) {
+        const pattern = this.text(operation.operand);
+        this.#shell.findings.spend(value.length * (pattern.length + 1));
+        return isUnknown(pattern) ? UNKNOWN : trim(value, operation.operator, pattern);
+      }
     }
     this.visit(part);
     return prefix === '#' ? SOME_NAME : derivedFrom(value);
@@ -123,6 +129,17 @@ export class Expander {
   #braces(part: BraceExpansionPart): string[] {
     return expandBraces(part.parts ? `{${this.join(part.parts)}}` : part.text, this.#shell);
   }
+}
+
+/** `${name#pattern}`, `${name%pattern}` and their doubled forms. */
+function trim(value: string, operator: '#' | '##' | '%' | '%%', pattern: string): string {
+  const fromStart = operator.startsWith('#');
+  for (let step = 0; step <= value.length; step++) {
+    const cut = operator === '#' || operator === '%%' ? step : value.length - step;
+    const [head, tail] = [value.slice(0, cut), value.slice(cut)];
+    if (matchesName(pattern, fromStart ? head : tail)) return someOf(fromStart ? tail : head);
+  }
+  return value;
 }
 
 function expandBraces(text: string, shell: Shell): string[] {

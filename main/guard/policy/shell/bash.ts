@@ -1,15 +1,25 @@
 import type * as Syntax from 'unbash';
 import { parse } from 'unbash';
 import { GimbalError } from '#shared/errors.ts';
-import { UNKNOWN } from '../values.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { UNKNOWN, someOf } from '../values.ts';
 import { Expander } from './bash-words.ts';
 import { changesWhatRuns } from './environment.ts';
 import type { Shell } from './shell.ts';
+import { syntaxError } from './syntax-error.ts';
 
 type Node = Syntax.Statement | Syntax.CompoundList | Syntax.AndOr | Syntax.PipelineNode;
 
+/** The work of entering a function, in characters of plain text. */
+const CALL_COST = 200;
+
+/** unbash takes half a minute over a megabyte of substitutions that never close, so it is not given those. */
+export const isLeftOpen = (text: string): boolean =>
+  text.split('$(').length - text.split(')').length > LIMITS.commandNesting;
+
 /** Follows POSIX shell text and returns what it would print. */
 export function interpretBash(text: string, stdin: string, shell: Shell): string {
+  if (isLeftOpen(text)) throw syntaxError('shell', 'unterminated command substitutions');
   return walkScript(parse(text), stdin, shell);
 }
 
@@ -17,7 +27,7 @@ function walkScript(script: Syntax.ParsedScript | undefined, stdin: string, shel
   if (!script) throw new GimbalError('unreadable', 'a substitution in it cannot be parsed');
   const output = walkAll(script.commands, stdin, shell);
   const error = script.errors?.[0];
-  if (error) throw new GimbalError('syntax', `it is not valid shell syntax (${error.message})`);
+  if (error) throw syntaxError('shell', error.message);
   return output;
 }
 
@@ -104,7 +114,7 @@ function walkLoop(node: Syntax.For | Syntax.Select, items: string[] | undefined,
   for (const item of new Set(items?.length ? items : [UNKNOWN])) {
     const isLast = shell.findings.isBusy;
     shell.findings.spend(node.end - node.pos);
-    shell.set(node.name.value, [isLast ? UNKNOWN : item]);
+    shell.set(node.name.value, [isLast ? UNKNOWN : someOf(item)]);
     output += walk(node.body, stdin, shell);
     if (isLast) break;
   }
@@ -117,7 +127,7 @@ function defineFunction(node: Syntax.Function, definer: Shell): void {
   const call = (args: string[] | null, stdin: string, shell: Shell): string => {
     if (isRunning) return UNKNOWN;
     isRunning = true;
-    shell.findings.spend(node.end - node.pos);
+    shell.findings.spend(node.end - node.pos + CALL_COST);
     const frame = shell.fork();
     const outer = shell.get('@');
     setArguments(frame, args);

@@ -5,6 +5,7 @@ import { runProgram } from '../programs/run.ts';
 import { UNKNOWN } from '../values.ts';
 import { interpretBash } from './bash.ts';
 import { Shell, type Dialect, type Engine } from './shell.ts';
+import { syntaxErrorOf } from './syntax-error.ts';
 import { interpretWindows } from './windows.ts';
 
 const engine: Engine = {
@@ -32,10 +33,7 @@ export function analyseLine(line: string, shell: Shell): void {
   }
   if (line.includes('\0')) throw new GimbalError('unreadable', 'it contains a NUL character');
   const foreign = shell.dialect === 'posix' ? foreignDialect(line) : null;
-  if (foreign) engine.interpret(line, UNKNOWN, shell.fork(foreign));
-  try {
-    engine.interpret(line, UNKNOWN, shell);
-  } catch (error) {
-    if (!(foreign && error instanceof GimbalError && error.kind === 'syntax')) throw error;
-  }
+  const readers = foreign ? [shell.fork(foreign), shell] : [shell];
+  const errors = readers.map((reader) => syntaxErrorOf(() => engine.interpret(line, UNKNOWN, reader)));
+  if (errors[0] && !errors.includes(null)) throw errors[0];
 }

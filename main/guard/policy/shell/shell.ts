@@ -135,9 +135,9 @@ export class Shell {
   /** An argument that may or may not be a path, alone or as in `--key=PATH`, `@PATH` and `PATH:/mount`. */
   mention(word: string): void {
     if (word.length > MAX_PATH || word.includes('\n')) return;
-    const pieces = /^(?!file:)\w+:\/\//.test(word) ? [] : word.split(/[=@,]|(?<!^[a-z]|^file):/i, 8);
+    const pieces = /^(?!file:)\w+:\/\//.test(word) ? [] : word.split(/[=@,]/, 8);
     for (const piece of pieces) {
-      const path = piece.replace(/^-[a-z](?=\/)/i, '');
+      const path = piece.replaceAll(/^-[a-z](?=\/)|(?<!^[a-z]|^file):.*/gi, '');
       const absolute = path === '' || path.startsWith('-') ? null : this.absolute(path);
       if (absolute !== null && (/[/\\.]/.test(path) || this.findings.paths.exists(absolute))) {
         this.#record('read', absolute);
@@ -164,16 +164,30 @@ export class Shell {
   }
 
   #record(access: Access, absolute: string): Touch | null {
-    const { paths, places, touched } = this.findings;
-    const spelled = paths.normal(absolute);
-    if (isHarmlessDevice(spelled)) return null;
-    const touch = { access, spelled, real: paths.real(absolute, access === 'delete') };
-    const key = `${access} ${this.remote} ${spelled} ${touch.real}`;
-    if (touched.has(key)) return touch;
-    if (!this.remote) touched.set(key, touch);
-    for (const rule of places.rulesBrokenBy(access, touch.real, spelled)) {
-      if (!this.remote || rule === 'delete-root' || rule === 'system-command') this.breaks(rule, touch.real);
+    const { paths, touched } = this.findings;
+    const locate = (path: string): Touch => ({
+      access,
+      spelled: paths.normal(path),
+      real: paths.real(path, access === 'delete'),
+    });
+    const keyOf = ({ spelled, real }: Touch): string => `${access} ${spelled} ${real}`;
+    if (isHarmlessDevice(paths.normal(absolute))) return null;
+    const touch = locate(absolute);
+    if (touched.has(keyOf(touch))) return touch;
+    this.#check(touch);
+    if (this.remote) return touch;
+    touched.set(keyOf(touch), touch);
+    for (const match of paths.expand(absolute).map(locate)) {
+      touched.set(keyOf(match), match);
+      // The pattern has been judged already; only a link can lead somewhere new.
+      if (match.real !== match.spelled && !isHarmlessDevice(match.real)) this.#check(match);
     }
     return touch;
+  }
+
+  #check({ access, real, spelled }: Touch): void {
+    for (const rule of this.findings.places.rulesBrokenBy(access, real, spelled)) {
+      if (!this.remote || rule === 'delete-root' || rule === 'system-command') this.breaks(rule, real);
+    }
   }
 }

@@ -1,7 +1,7 @@
 // PowerShell and cmd, which unbash does not read. Their common forms are judged as they are scanned, with no tree.
-import { GimbalError } from '#shared/errors.ts';
 import { DOWNLOADED, SOME_NAME, UNKNOWN, derivedFrom, setOf } from '../values.ts';
 import type { Shell } from './shell.ts';
+import { syntaxError } from './syntax-error.ts';
 
 const KEYWORDS = setOf('if elseif else foreach for while do until switch try catch finally function param return');
 const CLOSERS: Record<string, string> = { '(': ')', '{': '}' };
@@ -36,9 +36,9 @@ class Scanner {
       this.#take(this.#isCmd ? /[\s&|()@]+/y : /(?:[\s;]|&&|\|\|)+/y);
       const next = this.#text[this.#at];
       if (next === undefined && closer === null) break;
-      if (next === undefined) throw syntaxError(`missing ${closer}`);
+      if (next === undefined) throw syntaxError('PowerShell', `missing ${closer}`);
       if (!this.#isCmd && (next === ')' || next === '}')) {
-        if (next !== closer) throw syntaxError(`unexpected ${next}`);
+        if (next !== closer) throw syntaxError('PowerShell', `unexpected ${next}`);
         this.#at++;
         break;
       }
@@ -93,9 +93,10 @@ class Scanner {
   #run({ words, isExpression, input, outputs }: Statement): string {
     const shell = this.#shell;
     const [first = '', second, ...rest] = words;
+    const isTableEntry = second === undefined && /^\w+=/.test(first);
     let output = '';
     if (isExpression && second?.toLowerCase() === 'in') this.#setLoopVariable(rest);
-    else if (isExpression) output = words.join('\n');
+    else if (isExpression || isTableEntry) output = words.join('\n');
     else if (first && (this.#isCmd || !KEYWORDS.has(first.toLowerCase()))) output = shell.command(words, input);
     for (const path of outputs) {
       const touch = shell.write(path, output);
@@ -134,7 +135,7 @@ class Scanner {
     if (hereString) return word + (hereString[2] ?? '');
     if (this.#take(/'/y)) {
       const literal = this.#take(/([^']*(?:''[^']*)*)'/y);
-      if (!literal) throw syntaxError('unterminated quote');
+      if (!literal) throw syntaxError('PowerShell', 'unterminated quote');
       return word + (literal[1] ?? '').replaceAll("''", "'");
     }
     const opener = this.#take(/@?([({])/y)?.[1];
@@ -169,7 +170,7 @@ class Scanner {
       else {
         const special = this.#special(stdin);
         if (special === null && this.#isCmd) return text;
-        if (special === null) throw syntaxError('unterminated quote');
+        if (special === null) throw syntaxError('PowerShell', 'unterminated quote');
         text += special;
       }
     }
@@ -200,6 +201,3 @@ class Scanner {
     return value;
   }
 }
-
-const syntaxError = (problem: string): GimbalError =>
-  new GimbalError('syntax', `it is not valid PowerShell syntax (${problem})`);
