@@ -76,8 +76,8 @@ export class Library {
 
   /** The conversation as its files are now. */
   open(id: string): { conversation: Conversation; digest: Digest } {
-    // An id becomes part of a path.
-    if (/^[^\\/.\0][^\\/\0]*$/.test(id)) this.indexer.refresh([id]);
+    // An id becomes part of a path, where some systems would accept it in any case.
+    if (this.indexer.indexed.has(id) || /^[\da-z-]+$/.test(id)) this.indexer.refresh([id]);
     const [conversation, digest] = [this.indexer.conversation(id), this.indexer.indexed.get(id)?.digest];
     if (conversation && digest) return { conversation, digest };
     throw new GimbalError('not_found', `There is no conversation ${id}. \`gimbal history list --all\` shows the ids.`);

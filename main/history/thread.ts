@@ -42,6 +42,9 @@ export function serve<Event>(create: (emit: (event: Event) => void) => object | 
   });
 }
 
+// Indexing makes garbage fast, and V8 lets a heap grow in proportion to its limits before it collects.
+const HEAP = { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 1000 };
+
 /** A thread keeps the process alive only while a call is waiting for it. */
 export class Thread<Api extends { close(): unknown }, Event = never> {
   readonly #worker: Worker;
@@ -50,10 +53,9 @@ export class Thread<Api extends { close(): unknown }, Event = never> {
   #ended: GimbalError | null = null;
 
   constructor(workerData: unknown, onEvent?: (event: Event) => void) {
-    // Indexing makes garbage fast. Left alone, V8 would grow the young generation of each thread many times over.
     this.#worker = new Worker(entryPath('index-worker'), {
       workerData,
-      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+      resourceLimits: HEAP,
     });
     this.#worker.on('message', (reply: Reply<Event>) => {
       if ('event' in reply) return onEvent?.(reply.event);

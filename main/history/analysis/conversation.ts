@@ -88,7 +88,10 @@ export class Conversation {
   constructor(reading: Reading) {
     const stepsOf = (source: Source) => reading.parts[source]?.items.filter(isStep) ?? [];
     this.reading = reading;
-    this.log = (['full', 'short', 'overview', 'database'] as const).map(stepsOf).reduce(mergeLogs);
+    const transcript = mergeLogs(stepsOf('full'), stepsOf('short'));
+    const start = transcript.reduce((lowest, entry) => Math.min(lowest, entry.index), Infinity);
+    // A database has steps here only when no other file does.
+    this.log = [...stepsOf('overview').filter((entry) => entry.index < start), ...transcript, ...stepsOf('database')];
     this.live = liveEntries(this.log);
   }
 

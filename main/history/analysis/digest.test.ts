@@ -201,10 +201,12 @@ describe('the short and the full file', () => {
     expect(readStored(geminiDir).digest).toMatchObject({ product: 'ide', lastReply: 'whole', counts: { steps: 3 } });
   });
 
-  test('the older overview is read when there is nothing else', () => {
+  test('the older overview gives the steps that come before the transcripts', () => {
     const geminiDir = scratchDir();
     writeTranscript(geminiDir, id, log, { name: 'overview.txt' });
     expect(readStored(geminiDir).digest.counts.prompts).toBe(2);
+    writeTranscript(geminiDir, id, [prompt(2, 'again', { created_at: '2026-07-01T00:00:00Z' })]);
+    expect(readStored(geminiDir).digest).toMatchObject({ counts: { steps: 3 }, tokens: { input: 1 } });
   });
 });
 
@@ -315,4 +317,40 @@ test('a parent is taken from step 0 only, and children from announcements only',
 test('its own commits are the hashes that git printed', () => {
   const printed = '[main (root-commit) abc1234] a\n[detached HEAD 0123456789] b\n[fix/x fedcba9] c\n[not a hash]';
   expect(digestOfSteps([result(0, printed)]).commits).toEqual(['abc1234', '0123456789', 'fedcba9']);
+});
+
+test('token counts that are no numbers are reported, not taken for 0', () => {
+  const digest = digestOfSteps([reply(0, 'a', tokens('12', 0, 1)), reply(1, 'b', tokens('n/a', 500, 1))]);
+  expect(digest).toMatchObject({ tokens: { input: 12, cacheRead: 0 }, context: { tokens: 12 } });
+  expect(digest.skipped).toEqual(['Skipped the unreadable token counts on 1 line of transcript.jsonl.']);
+});
+
+test('an empty transcript says so', () => {
+  expect(digestOfSteps([])).toMatchObject({
+    counts: { prompts: 0 },
+    tokens: null,
+    skipped: ['Its files hold no steps.'],
+  });
+});
+
+test('a step with any value in any field is read or skipped, and never fails the conversation', async () => {
+  const sound = [prompt(0, 'a'), call(1, 'run_command', {}), result(2, 'b'), compaction(3), notice(4, uuid(2), 'c')];
+  const field = fc.constantFrom(
+    ...Object.keys({ ...sound[0], ...sound[1], ...tokens(0, 0, 0) }),
+    'model',
+    'truncated_fields',
+  );
+  const value = fc.oneof(
+    fc.jsonValue(),
+    fc.jsonValue().map((args) => [{ name: 'view_file', args }, args]),
+  );
+  await fc.assert(
+    fc.property(fc.nat(4), field, value, (at, name, odd) => {
+      const { digest } = readSteps([
+        ...sound.with(at, { ...sound[at], [name]: odd }),
+        { ...reply(5, 'last'), step_index: 2 ** 53 - 1 },
+      ]);
+      expect(digest.lastReply).toBe('last');
+    }),
+  );
 });

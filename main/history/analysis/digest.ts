@@ -51,6 +51,8 @@ function flawsOf(reading: Reading): Pick<Digest, 'badLines' | 'skipped'> {
     if (broken) skipped.push(`Skipped ${plural(broken, 'broken line')} of ${name}.`);
     if (oversized)
       skipped.push(`Skipped ${plural(oversized, 'line')} of ${name} over ${LIMITS.lineBytes / 2 ** 20} MB.`);
+    const uncounted = items.filter((item) => 'unreadableUsage' in item).length;
+    if (uncounted) skipped.push(`Skipped the unreadable token counts on ${plural(uncounted, 'line')} of ${name}.`);
     if (items.at(-1)?.kind === 'unfinished') skipped.push(`The last line of ${name} is unfinished.`);
     // The two transcripts are twins, so a step broken in both counts once.
     badLines = Math.max(badLines, broken + oversized);
@@ -137,7 +139,9 @@ export function digestOf(conversation: Conversation): Digest {
   const { live, log, reading } = conversation;
   const { stores, database, annotation } = reading;
   const { badLines, skipped } = flawsOf(reading);
+  const unreadable = stores.encrypted !== undefined || reading.problems.length + (database?.problems.length ?? 0) > 0;
   if (live.length === 0 && stores.encrypted) skipped.push("Its steps are in Antigravity's older, encrypted store.");
+  if (live.length === 0 && skipped.length === 0) skipped.push('Its files hold no steps.');
   const opening = live[0];
   return withLines(stores, (read) => ({
     id: stores.id,
@@ -150,7 +154,7 @@ export function digestOf(conversation: Conversation): Digest {
     guessedWorkspace: guessWorkspace(conversation.calls),
     model: modelOf(conversation),
     lastActivity: log.reduce((latest, entry) => Math.max(latest, entry.time ?? 0), 0) || Math.floor(changedAt(stores)),
-    counts: live.length === 0 && skipped.length > 0 ? null : countsOf(conversation),
+    counts: live.length === 0 && unreadable ? null : countsOf(conversation),
     context: contextOf(conversation),
     tokens: conversation.spending().reduce<Usage | null>((total, call) => addUsage(total, call.usage), null),
     subagents: subagentsOf(conversation, read),

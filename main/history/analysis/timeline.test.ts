@@ -85,3 +85,13 @@ test("Antigravity's step indexes lead to their place, or to the nearest", () => 
   const timeline = timelineOf(steps);
   expect([0, 1, 2, 3, 4, 7, 99].map((index) => timeline.locate(index))).toEqual([0, 0, 2, 3, 4, 6, 9]);
 });
+
+test('one plain argument does not stop the others from being decoded, nor the other way round', () => {
+  const argsOf = (args) => timelineOf([call(0, 'run_command', args)]).page(ALL, false).steps[0].args;
+  expect(argsOf({ CommandLine: '"ls"', Cwd: '"/"', note: 'plain' })).toEqual({
+    CommandLine: 'ls',
+    Cwd: '/',
+    note: 'plain',
+  });
+  expect(argsOf({ CommandLine: 'true', Cwd: '/' })).toEqual({ CommandLine: 'true', Cwd: '/' });
+});

@@ -9,7 +9,7 @@ import {
   readPrompt,
   readSpawnedIds,
 } from './content.ts';
-import type { Line, LineKind, LineStatus, Source, ToolCall } from './line.ts';
+import { unquote, type Line, type LineKind, type LineStatus, type Source, type ToolCall } from './line.ts';
 
 /** Where a step's text is. In a database `offset` is the row. The checksum tells whether it is still there. */
 export interface Place {
@@ -33,6 +33,7 @@ export interface Entry extends Place {
   /** Left out when done. */
   status?: LineStatus;
   usage?: Usage;
+  unreadableUsage?: true;
   calls?: CallEntry[];
   said?: true;
   thought?: true;
@@ -54,16 +55,6 @@ export interface Flaw extends Place {
 }
 
 export const isStep = (item: Entry | Flaw): item is Entry => 'index' in item;
-
-// Decoding every argument would cost a tenth of the indexing time. No real path opens with a quote.
-function unquote(text: string | null): string | null {
-  if (!text?.startsWith('"')) return text;
-  try {
-    return asString(JSON.parse(text));
-  } catch {
-    return null;
-  }
-}
 
 function toCallEntry({ name, stored }: ToolCall): CallEntry {
   const entry: CallEntry = { name };
@@ -115,7 +106,8 @@ function addFacts(entry: Entry, line: Line): void {
 export function toEntry(line: Line, { source, offset, length, crc }: Place): Entry {
   const entry: Entry = { source, offset, length, crc, kind: line.kind, index: line.index, time: line.time };
   if (line.status !== 'done') entry.status = line.status;
-  if (line.usage) entry.usage = line.usage;
+  if (line.usage === 'unreadable') entry.unreadableUsage = true;
+  else if (line.usage) entry.usage = line.usage;
   if (line.calls.length > 0) entry.calls = line.calls.map(toCallEntry);
   addFacts(entry, line);
   return entry;

@@ -36,7 +36,7 @@ export interface Line {
   content: string;
   thinking: string;
   calls: ToolCall[];
-  usage: Usage | null;
+  usage: Usage | 'unreadable' | null;
   /** All of a transcript line's fields, for the rarer ones. */
   fields: JsonObject;
 }
@@ -72,12 +72,14 @@ function asCount(value: unknown): number | null {
   return number !== null && Number.isSafeInteger(number) && number >= 0 ? number : null;
 }
 
-function usageOf(fields: JsonObject): Usage | null {
-  const input = asCount(fields.input_tokens);
-  const cacheRead = asCount(fields.cache_read_tokens);
-  const output = asCount(fields.output_tokens);
-  if (input === null && cacheRead === null && output === null) return null;
-  return { input: input ?? 0, cacheRead: cacheRead ?? 0, output: output ?? 0 };
+/** A count that is left out is 0, as protobuf writes it. One that is there must be a number. */
+function usageOf(fields: JsonObject): Usage | 'unreadable' | null {
+  const given = [fields.input_tokens, fields.cache_read_tokens, fields.output_tokens];
+  if (given.every((value) => value === undefined || value === null)) return null;
+  const [input = null, cacheRead = null, output = null] = given.map((value) =>
+    value === undefined ? 0 : asCount(value),
+  );
+  return input === null || cacheRead === null || output === null ? 'unreadable' : { input, cacheRead, output };
 }
 
 function callOf(value: unknown): ToolCall {
@@ -113,21 +115,32 @@ const CUT_TAIL = /<truncated \d+ bytes>\s*$/;
 
 /**
  * The short file holds each argument as a string of JSON, and a cut one is no longer valid, so it stays as it is.
- * A loose file's name proves nothing: arguments count as encoded only when every one of them is.
+ * A loose file's name proves nothing: arguments count as encoded only when most of them are.
  */
 export function argsOf(call: ToolCall, source: Source): JsonObject {
   if (source === 'full' || source === 'database') return call.stored;
-  const decoded: [string, unknown][] = [];
-  for (const [name, value] of Object.entries(call.stored)) {
-    if (typeof value !== 'string') return call.stored;
+  let plain = 0;
+  const decoded = Object.entries(call.stored).map(([name, value]): [string, unknown] => {
+    if (typeof value === 'string' && CUT_TAIL.test(value.slice(-60))) return [name, value];
     try {
-      decoded.push([name, JSON.parse(value)]);
+      if (typeof value === 'string') return [name, JSON.parse(value)];
     } catch {
-      if (!CUT_TAIL.test(value.slice(-60))) return call.stored;
-      decoded.push([name, value]);
+      // It is plain text.
     }
+    plain++;
+    return [name, value];
+  });
+  return plain * 2 < decoded.length ? Object.fromEntries(decoded) : call.stored;
+}
+
+/** Decodes one text argument, for when `argsOf` would cost too much. Anything not wholly in quotes stays as it is. */
+export function unquote(text: string | null): string | null {
+  if (!text?.startsWith('"') || !text.endsWith('"')) return text;
+  try {
+    return asString(JSON.parse(text));
+  } catch {
+    return text;
   }
-  return Object.fromEntries(decoded);
 }
 
 /** The size of a text before the short file cut it. Other markers are the tool's own cuts, which the model never saw. */

@@ -30,13 +30,14 @@ export function fileRef(path: string, stats: Stats): FileRef {
 
 const isAbsent = (error: unknown) => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
-export function statFile(path: string): FileRef | undefined {
+/** A file that cannot even be looked at is taken to exist when its `owner`, a conversation's folder, does. */
+export function statFile(path: string, owner?: string): FileRef | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });
     return stats && fileRef(path, stats);
   } catch (error) {
     // Whoever goes on to read it meets the same error, and reports it.
-    return isAbsent(error) ? undefined : { path, size: 1, mtime: 0, inode: 0 };
+    return owner && !isAbsent(error) && existsSync(owner) ? { path, size: 1, mtime: 0, inode: 0 } : undefined;
   }
 }
 
@@ -92,7 +93,7 @@ function storesIn(root: Root, id: string): Stores {
     id,
     product: root.product,
     full: statFile(under(logs, 'transcript_full.jsonl')),
-    short: statFile(under(logs, 'transcript.jsonl')),
+    short: statFile(under(logs, 'transcript.jsonl'), under(root.dir, 'brain', id)),
     overview: statFile(under(logs, 'overview.txt')),
     database: statDatabase(under(root.dir, 'conversations', `${id}.db`)),
     encrypted: statFile(under(root.dir, 'conversations', `${id}.pb`)),

@@ -7,6 +7,7 @@ import { parseLine, type Line, type TranscriptSource } from './line.ts';
 import { fileRef, type FileRef } from './stores.ts';
 
 const NEWLINE = 0x0a;
+const READ_AHEAD = 64 * 1024;
 const sharedBlock = Buffer.allocUnsafeSlow(1024 * 1024);
 
 // For text that is not ASCII, transcoding takes half the time of `toString`.
@@ -115,6 +116,7 @@ export class TranscriptLines {
   readonly #fd: number;
   #block: Buffer = Buffer.alloc(0);
   #blockOffset = -Infinity;
+  #ahead: Buffer | null = null;
 
   constructor(path: string) {
     this.#fd = openSync(path, 'r');
@@ -125,7 +127,9 @@ export class TranscriptLines {
     const blockEnd = this.#blockOffset + this.#block.length;
     if (offset < this.#blockOffset || offset + length > blockEnd) {
       const inOrder = offset >= this.#blockOffset && offset - blockEnd < 8192;
-      this.#block = readAt(this.#fd, offset, Math.max(length, inOrder ? 64 * 1024 : 0));
+      const ahead = inOrder && length < READ_AHEAD ? (this.#ahead ??= Buffer.allocUnsafe(READ_AHEAD)) : null;
+      this.#block =
+        ahead?.subarray(0, readSync(this.#fd, ahead, 0, READ_AHEAD, offset)) ?? readAt(this.#fd, offset, length);
       this.#blockOffset = offset;
     }
     const bytes = this.#block.subarray(offset - this.#blockOffset, offset - this.#blockOffset + length);

@@ -26,7 +26,8 @@ function openIfCurrent(file: string, schema: string, identity: string): Database
     db.pragma('page_size = 16384');
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = NORMAL');
-    db.pragma('cache_size = -4000');
+    db.pragma(`journal_size_limit = ${4 * 1024 * 1024}`);
+    db.pragma('cache_size = -2000');
     if (!db.prepare('SELECT 1 FROM sqlite_master').get()) {
       db.transaction(() => {
         db.exec(`CREATE TABLE identity (value TEXT NOT NULL); ${schema}`);

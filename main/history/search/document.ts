@@ -1,9 +1,9 @@
 import type { SearchHit } from '#shared/history.ts';
 import { asString } from '#shared/json.ts';
-import { toolPath, toolSubject } from '#shared/tools.ts';
+import { toolCategory, toolPath, toolSubject } from '#shared/tools.ts';
 import { readNotice, readPrompt } from '../formats/content.ts';
 import type { Entry } from '../formats/entry.ts';
-import { argsOf, type Line, type Source } from '../formats/line.ts';
+import { argsOf, unquote, type Line, type ToolCall } from '../formats/line.ts';
 
 export function isSearchable({ kind, compaction, said, calls }: Entry): boolean {
   if (kind === 'checkpoint') return compaction ?? false;
@@ -17,16 +17,19 @@ function contentOf(line: Line): string {
   return line.content.replace(/^(?:(?:Created|Completed) At: .*\s*)+/, '') || (asString(line.fields.error) ?? '');
 }
 
+function callText(call: ToolCall): string {
+  // A question's text is nested, so only decoding all of its arguments reaches it.
+  const args = toolCategory(call.name) === 'question' ? argsOf(call, 'short') : call.stored;
+  const [subject, path] = [toolSubject(call.name, args), toolPath(args)];
+  // A cut argument cannot be decoded, and its escapes would run into the words after them.
+  const text = subject.endsWith(' bytes>') ? subject.replaceAll(/\\[nrt]/g, ' ') : unquote(subject);
+  return path && path !== subject ? `\n${text} ${unquote(path)}` : `\n${text}`;
+}
+
 /** The text that a step is found by. From `callsFrom` on it is the commands and paths of its tool calls. */
-export function documentOf(line: Line, source: Source): { text: string; callsFrom: number } {
-  let text = contentOf(line);
-  const callsFrom = text.length;
-  for (const call of line.calls) {
-    const args = argsOf(call, source);
-    const [subject, path] = [toolSubject(call.name, args), toolPath(args)];
-    text += path && path !== subject ? `\n${subject} ${path}` : `\n${subject}`;
-  }
-  return { text, callsFrom };
+export function documentOf(line: Line): { text: string; callsFrom: number } {
+  const content = contentOf(line);
+  return { text: content + line.calls.map(callText).join(''), callsFrom: content.length };
 }
 
 const HIT_KINDS: Partial<Record<Line['kind'], SearchHit['kind']>> = {

@@ -105,7 +105,8 @@ export class Query {
         .values()
         .map((pattern) => text.search(pattern))
         .find((found) => found >= 0) ?? 0;
-    const start = Math.max(at - SNIPPET.before, 0);
+    const earliest = Math.max(at - SNIPPET.before, 0);
+    const start = earliest > 0 ? earliest + text.slice(earliest, at).search(/\s/) + 1 : 0;
     const end = start + SNIPPET.length;
     const body = text
       .slice(start, end)

@@ -40,6 +40,12 @@ export type RankedHit = Omit<SearchHit, 'title'> & Ranked;
 
 type Document = Place & { rank: number; conversation: number };
 
+interface Addition {
+  key: number | undefined;
+  stores: Stores;
+  entries: Entry[];
+}
+
 const identity = ({ source, offset, crc }: Place) => `${source} ${offset} ${crc}`;
 
 /** The search index of some of the conversations, in a thread and a file of its own. */
@@ -84,25 +90,31 @@ export class Shard {
   /** Brings these conversations in line with the catalog. */
   update(conversations: { id: string; stamp: string }[]): void {
     this.#db.transaction(() => {
-      for (const { id, stamp } of conversations) this.#update(id, stamp);
+      // Additions go last and together: FTS5 writes out a segment for most statements that come between them.
+      const additions = conversations.flatMap(({ id, stamp }) => this.#reconcile(id, stamp));
+      for (const addition of additions) this.#add(addition);
     })();
   }
 
-  #update(id: string, stamp: string): void {
+  /** Removes the steps that are gone, and returns those that are new. */
+  #reconcile(id: string, stamp: string): Addition[] {
     const reading = this.#catalog.reading(id);
     const outdated = new Map(this.#sql.documents.all(id).map((document) => [identity(document), document.rank]));
     const live = reading ? new Conversation(reading).live.filter(isSearchable) : [];
-    const added = outdated.size === 0 ? live : live.filter((entry) => !outdated.delete(identity(entry)));
+    const entries = outdated.size === 0 ? live : live.filter((entry) => !outdated.delete(identity(entry)));
     for (const rank of [...outdated.values()].sort((a, b) => a - b)) {
       this.#sql.removeDocument.run(rank);
       this.#sql.removeTerms.run(rank);
     }
-    if (reading) this.#add(added, reading.stores, stamp);
-    else this.#sql.removeConversation.run(id);
+    if (!reading) {
+      this.#sql.removeConversation.run(id);
+      return [];
+    }
+    const { stores } = reading;
+    return [{ key: this.#sql.saveConversation.get(id, stamp, JSON.stringify(stores)), stores, entries }];
   }
 
-  #add(entries: Entry[], stores: Stores, stamp: string): void {
-    const key = this.#sql.saveConversation.get(stores.id, stamp, JSON.stringify(stores));
+  #add({ key, stores, entries }: Addition): void {
     let second = 0;
     withLines(stores, (read) => {
       for (const entry of entries) {
@@ -113,7 +125,7 @@ export class Shard {
         let rank;
         do rank = second * SERIALS + (this.#serial++ % SERIALS);
         while (this.#sql.addDocument.run(rank, key, entry.source, entry.offset, entry.length, entry.crc).changes === 0);
-        this.#sql.addTerms.run(rank, toTerms(documentOf(line, entry.source).text));
+        this.#sql.addTerms.run(rank, toTerms(documentOf(line).text));
       }
     });
   }
@@ -129,7 +141,7 @@ export class Shard {
         group.flatMap((document) => {
           const line = read(document);
           if (!line) return [];
-          const { text, callsFrom } = documentOf(line, document.source);
+          const { text, callsFrom } = documentOf(line);
           return { conversationId: stores.id, line, text, callsFrom, rank: document.rank, exact: query.isExact(text) };
         }),
       );

@@ -5,8 +5,10 @@ export const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangu
 
 const UNSPACED_RUN = new RegExp(`[${UNSPACED}]+`, 'gu');
 
-// A quick test that spares most text the slow steps below.
-const NEEDS_CARE = /[\u0300-\u036f\u1100-\u11ff\u20b9-\u20c0\u2e80-\uffff]/;
+// Quick tests that spare most text the slow steps below.
+const NEEDS_CARE = /[\u0300-\u036fёЁ\u1100-\u11ff\u20b9-\u20c0\u2e80-\uffff]/;
+const MAY_BE_DECOMPOSED = /[\u0300-\u036f\u1100-\u11ff\uf900-\ufaff]|\u3099|\u309a/;
+const MAY_BE_UNSPACED = /[\u1100-\u11ff\u2e80-\ud7ff\ud840-\ud8bf\uf900-\ufaff\uff66-\uffdc]/;
 
 // unicode61 knows Unicode 6.1, and takes any later symbol for a letter.
 const LATER_SYMBOLS = /[\u20b9-\u20c0]|\ufe0f|[\ud83c-\ud83e][\udc00-\udfff]/g;
@@ -19,9 +21,9 @@ function pairs(run: string): string {
 
 /** The text as the tokenizer should get it. */
 export function toTerms(text: string): string {
-  const plain = NEEDS_CARE.test(text)
-    ? text.normalize().replace(LATER_SYMBOLS, ' ').replace(UNSPACED_RUN, pairs)
-    : text;
+  if (!NEEDS_CARE.test(text)) return text;
+  const composed = MAY_BE_DECOMPOSED.test(text) ? text.normalize() : text;
   // Russian writes ё and е alike.
-  return plain.replaceAll('ё', 'е').replaceAll('Ё', 'Е');
+  const plain = composed.replace(LATER_SYMBOLS, ' ').replace(/ё/gi, 'е');
+  return MAY_BE_UNSPACED.test(plain) ? plain.replace(UNSPACED_RUN, pairs) : plain;
 }
