@@ -1,4 +1,4 @@
-export interface BuiltInRule {
+interface BuiltInRule {
   id: string;
   title: string;
   /** For the Rules screen. */

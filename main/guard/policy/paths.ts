@@ -8,7 +8,7 @@ const MAX_LINKS = 40;
 const MAX_LISTED = 2000;
 const NO_SUCH_ENTRY = new Set(['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'EACCES', 'EPERM', 'ELOOP', 'EINVAL', 'EBUSY']);
 
-export const hasDrive = (path: string): boolean => /^[a-z]:([/\\]|$)/i.test(path);
+const hasDrive = (path: string): boolean => /^[a-z]:([/\\]|$)/i.test(path);
 
 export const isAbsolute = (path: string): boolean => path.startsWith('/') || hasDrive(path);
 

@@ -94,11 +94,15 @@ function patch({ args, shell }: Invocation): void {
   shell.touch('write', options.value('-o --output') ?? options.value('-d --directory') ?? options.operands[0] ?? '.');
 }
 
-export const FILE_TOOLS: Programs = {
+/** Apart from the rest because they read nothing: removing a link to a secret does not touch the secret. */
+export const DELETERS: Programs = {
   rmdir({ args, shell }) {
     for (const path of new Options(args).operands) shell.touch('delete', someOf(path));
   },
   'rm unlink rimraf trash trash-put srm': onOperands('delete'),
+};
+
+export const FILE_TOOLS: Programs = {
   shred: onOperands('write', '-n -s --iterations --size'),
   'mkdir mkfifo mkdirp': onOperands('write', '-m --mode'),
   touch: onOperands('write', '-d -t -r --date --reference'),

@@ -3,6 +3,7 @@ import { Options } from './options.ts';
 import type { Invocation, Programs } from './program.ts';
 
 const RUNS = setOf('-exec -execdir -ok -okdir');
+const KEY_FILE = /^\*?(id_(rsa|dsa|ecdsa|ed25519|\*)|credentials)/;
 const WRITES = setOf('-fprint -fprint0 -fprintf -fls');
 const NARROWS = /^-(i?name|i?path|i?regex|i?wholename|[acm](time|min)|newer\w*|size|empty|user|group|perm|inum|xtype)$/;
 
@@ -24,6 +25,7 @@ function find({ args, shell }: Invocation): string {
     if (word === '-delete') for (const path of found) shell.touch('delete', path);
     if (WRITES.has(word)) shell.touch('write', expression[++index] ?? '');
     if (!RUNS.has(word)) continue;
+    if (expression.some((part) => KEY_FILE.test(part))) for (const root of roots) shell.touch('read-tree', root);
     const start = ++index;
     while (index < expression.length && expression[index] !== ';' && expression[index] !== '+') index++;
     const command = expression.slice(start, index);

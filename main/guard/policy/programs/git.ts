@@ -46,7 +46,7 @@ function discards({ subcommand, args, options, shell }: GitCall): boolean {
   const forced = options.has('-f --force');
   switch (subcommand) {
     case 'reset':
-      return options.has('--hard');
+      return options.has('--hard --har --ha');
     case 'checkout': {
       const namesFiles = args.slice(0, -1).includes('--') || options.operands.some((path) => isFile(path, shell));
       return !options.has('-p --patch') && (wholeTree() || (forced && !namesFiles));

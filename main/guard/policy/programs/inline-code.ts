@@ -18,6 +18,7 @@ const WRITES =
   /(^|\.)((write|append)(Text)?File(Sync)?|createWriteStream|makedirs|mkdir(Sync)?|file_put_contents)$|^File\.write$/;
 const READS =
   /(^|\.)(open|read(Text)?File(Sync)?|readdir(Sync)?|listdir|createReadStream|file_get_contents|Path|copy\w*)$|^File\.read$/;
+const COPIES = /^shutil\.(copy\w*|move)$|(^|\.)(copyFile|cp|rename)Sync$|^os\.(rename|replace)$/;
 const HOME = /\b(homedir\(\)|Path\.home\(\)|env\.HOME|Dir\.home|ENV\{HOME\})/;
 const EVALUATES = /(?<![\w.])eval\b/;
 const PYTHON_EVALUATES = /(?<![\w.])(exec|eval)\(/;
@@ -86,6 +87,8 @@ function inspectCall(name: string, args: string[], after: string, code: Code, sh
   // `platform.system()` starts nothing, and a bare `exec` of a variable is most often a regular expression's.
   const isLookalike = args[0] === '' || (name === 'exec' && !args[0]?.includes('\uFDD4'));
   if (RUNS.test(name)) return isLookalike ? undefined : runCommand(args, code, shell);
+  const copy = COPIES.test(name) ? pathIn(args[1] ?? '', code, shell) : null;
+  if (copy !== null) shell.touch('write', copy);
   const path = pathIn(args[0] ?? '', code, shell);
   if (path === null) return;
   const mode = name.endsWith('open') ? stringsIn(args[1] ?? '', code)[0] : undefined;
@@ -113,7 +116,7 @@ export function inspectCode(text: string, language: string, shell: Shell, readsD
   }
   for (const match of code.bare.matchAll(CALL)) {
     const name = match[1] ?? '';
-    if (![RUNS, DELETES, WRITES, READS].some((kind) => kind.test(name))) continue;
+    if (![RUNS, DELETES, WRITES, READS, COPIES].some((kind) => kind.test(name))) continue;
     const start = match.index + match[0].length;
     const args = argumentsAt(code.bare, start);
     const end = start + args.join().length;

@@ -1,4 +1,4 @@
-import { DOWNLOADED, isUnknown } from '../values.ts';
+import { DOWNLOADED, isUnknown, splitWords } from '../values.ts';
 import { inspectCode } from './inline-code.ts';
 import { Options } from './options.ts';
 import { mentionAll, type Invocation, type Program, type Programs } from './program.ts';
@@ -25,15 +25,19 @@ const interpreter =
     if (options.has('-i')) for (const path of options.operands) shell.touch('write', path);
   };
 
+const PYTHON_MODULE = /^-[bBEIOsSu]*m/;
 const python = interpreter('-c', '-W -X');
 const node = interpreter('-e -p -pe --eval --print', '-r --require --import --loader --input-type');
 const perl = interpreter('-e -E', '-I -M -r');
 
 export const INTERPRETERS: Programs = {
   'python py pypy': (call) => {
-    const module = call.args.indexOf('-m');
-    const isModule = module >= 0 && call.args.slice(0, module).every((arg) => arg.startsWith('-'));
-    return isModule ? call.shell.run(call.args.slice(module + 1), call.stdin) : python(call);
+    const args = call.args.flatMap((arg) =>
+      PYTHON_MODULE.test(arg) ? splitWords(arg.replace(PYTHON_MODULE, '-m ')) : arg,
+    );
+    const module = args.indexOf('-m');
+    const isModule = module >= 0 && new Options(args.slice(0, module), '-W -X').operands.length === 0;
+    return isModule ? call.shell.run(args.slice(module + 1), call.stdin) : python(call);
   },
   'node nodejs tsx ts-node': node,
   // The suffix of `-i.bak` would be read as more options.

@@ -58,4 +58,10 @@ export const PACKAGE_TOOLS: Programs = {
     if (args[0] === 'exec') return shell.fork().run(args.slice(2), stdin);
   },
   pip,
+  cargo({ args, shell }) {
+    const options = new Options(args, '--name --vcs --edition --target-dir');
+    const [subcommand, folder = '.'] = options.operands;
+    if (subcommand === 'new' || subcommand === 'init') shell.touch('write', folder);
+    for (const path of options.values('--target-dir')) shell.touch('write', path);
+  },
 };

@@ -4,7 +4,7 @@ import { DOWNLOADED, SOME_NAME, UNKNOWN, derivedFrom, isUnknown } from '../value
 import { hasWildcard } from '../wildcard.ts';
 import { ARCHIVERS } from './archives.ts';
 import { BUILTINS } from './builtins.ts';
-import { FILE_TOOLS, checkUsualOutputs } from './files.ts';
+import { DELETERS, FILE_TOOLS, checkUsualOutputs } from './files.ts';
 import { FINDERS } from './find.ts';
 import { GIT } from './git.ts';
 import { INTERPRETERS } from './interpreters.ts';
@@ -23,7 +23,7 @@ const LAUNCHERS = byName({ ...WRAPPERS, ...SHELLS, ...INTERPRETERS, ...FINDERS }
 /** These know which of their arguments are paths. For all other programs, any argument may be one. */
 const EXACT = new Map([
   ...LAUNCHERS,
-  ...byName({ ...BUILTINS, ...TEXT_TOOLS, ...GIT, ...REMOTE_TOOLS, ...WINDOWS_TOOLS }),
+  ...byName({ ...BUILTINS, ...DELETERS, ...TEXT_TOOLS, ...GIT, ...REMOTE_TOOLS, ...WINDOWS_TOOLS }),
 ]);
 const PARTIAL = byName({ ...FILE_TOOLS, ...ARCHIVERS, ...DOWNLOADERS, ...PACKAGE_TOOLS });
 const ALIASES = byName(WINDOWS_ALIASES);

@@ -46,7 +46,8 @@ function awk(call: Invocation): string {
   const [program = ''] = options.operands;
   const files = filesAfterPattern(options, call).filter((path) => !path.includes('='));
   if (!options.has('-f')) inspectCode(program, 'awk', call.shell);
-  for (const [, path = ''] of program.matchAll(/> ?"(\/[^"]*)"\s*(?:[;}]|$)/g)) call.shell.touch('write', path);
+  for (const [, path = ''] of program.matchAll(/print[^;{}>]{0,200}>>? ?"([^"]*)"\s*[;}]/g))
+    call.shell.touch('write', path);
   if (options.value('-i') === 'inplace') for (const path of files) call.shell.touch('write', path);
   return derivedFrom(readAll(files, call));
 }

@@ -47,7 +47,9 @@ class Parameters {
 const cmdlet =
   (program: (parameters: Parameters, call: Invocation) => string | void): Program =>
   (call) => {
-    const parameters = new Parameters(call.args);
+    // A cmdlet in the middle of a POSIX line arrives with these unexpanded.
+    const variable = (_: string, name: string): string => call.shell.get(name.toUpperCase())?.[0] ?? UNKNOWN;
+    const parameters = new Parameters(call.args.map((arg) => arg.replace(/^\$env:(\w+)/i, variable)));
     return parameters.get('whatif') === undefined ? program(parameters, call) : '';
   };
 

@@ -38,6 +38,8 @@ export function initialVariable(name: string, { context }: Findings): string[] |
       return [context.dataDir];
     case 'GIMBAL_GEMINI_DIR':
       return [context.geminiDir];
+    case 'IFS':
+      return [' '];
     case 'SHELL':
       return ['/bin/sh'];
     case '$':

@@ -97,7 +97,9 @@ export class Shell {
     return word.replace(/^~([\w.+-]*)(?=[/\\]|$)/, (_, user: string) => {
       const name = { '+': 'PWD', '-': 'OLDPWD' }[user] ?? 'HOME';
       if (/^[+-]?$/.test(user) || user === this.get('USER')?.[0]) return this.get(name)?.[0] ?? UNKNOWN;
-      return user === 'root' ? '/root' : `/home/${user}`;
+      if (user === 'root') return '/root';
+      // With no such user it is a file name, such as an editor's `~draft.tmp`.
+      return word === `~${user}` && user.includes('.') ? word : `/home/${user}`;
     });
   }
 

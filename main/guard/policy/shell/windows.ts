@@ -138,6 +138,8 @@ class Scanner {
       if (!literal) throw syntaxError('PowerShell', 'unterminated quote');
       return word + (literal[1] ?? '').replaceAll("''", "'");
     }
+    // In `iex(…)` the name ends where its argument begins.
+    if (word.length < 40 && /^[a-z][\w-]*$/i.test(word) && this.#text[this.#at] === '(') return null;
     const opener = this.#take(/@?([({])/y)?.[1];
     if (opener) return this.#applyMethod(word, this.#group(opener, stdin));
     const other = this.#take(/@|[^\S \t\r\n]/y)?.[0];
