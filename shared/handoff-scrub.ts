@@ -42,8 +42,8 @@ export function pathShortener({ workspace, home }: Places): (text: string) => st
     rules.reduce((result, { pattern, short }) => (pattern ? result.replace(pattern, short) : result), text);
 }
 
-/** A copy of any JSON value that is fit to leave the machine: secrets redacted, the workspace as `.`, home as `~`. */
-export function scrub<Value>(value: Value, places: Places): Value {
+/** Returns a function that copies any JSON value with secrets redacted, the workspace as `.` and home as `~`. */
+export function scrubber(places: Places): <Value>(value: Value) => Value {
   const shorten = pathShortener(places);
-  return redactDeep(value, (text) => shorten(redact(text)));
+  return (value) => redactDeep(value, (text) => shorten(redact(text)));
 }

@@ -14,6 +14,10 @@ const REQUEST_MARKS = [REQUEST_MARK, '[AGY Cockpit Smart Handoff]'];
 export const isHandoffRequest = (prompt: string): boolean =>
   REQUEST_MARKS.some((mark) => prompt.trimStart().startsWith(mark));
 
+export const RECORD_HEADING = '# Handoff: ';
+
+export const isRecordHandoff = (prompt: string): boolean => prompt.startsWith(RECORD_HEADING);
+
 /** What the guard tells an agent that calls a tool while it writes a handoff. */
 export const NO_TOOLS_REASON = 'No tool may be used for a handoff. Write it from what you already know.';
 
@@ -36,15 +40,15 @@ export function handoffRequest(focus: string): string {
 }
 
 /** The handoff in a reply, which may lack either tag or still be arriving. */
-export function readHandoffReply(reply: string): { text: string; closed: boolean } {
+export function readHandoffReply(reply: string): { text: string; opened: boolean; closed: boolean } {
   // A reply may name the tags before it uses them, so one that starts a line comes first.
   const open = /^[ \t]*<HANDOFF_PROMPT>/im.exec(reply) ?? /<HANDOFF_PROMPT>/i.exec(reply);
   const rest = open ? reply.slice(open.index + open[0].length) : reply;
   const close = [...rest.matchAll(/<\/HANDOFF_PROMPT>/gi)].at(-1);
-  if (close) return { text: rest.slice(0, close.index).trim(), closed: true };
+  if (close) return { text: rest.slice(0, close.index).trim(), opened: open !== null, closed: true };
   const tail = rest.slice(rest.lastIndexOf('<'));
   const halfATag = tail.length > 1 && [OPEN, CLOSE].some((tag) => tag.startsWith(tail));
-  return { text: (halfATag ? rest.slice(0, -tail.length) : rest).trim(), closed: false };
+  return { text: (halfATag ? rest.slice(0, -tail.length) : rest).trim(), opened: open !== null, closed: false };
 }
 
 /** A quarter of the UTF-8 bytes, as everywhere in Gimbal. */

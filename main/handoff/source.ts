@@ -4,7 +4,7 @@ import type { Caller } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import type { ExportHead } from '#shared/handoff-export.ts';
 import type { Places } from '#shared/handoff-scrub.ts';
-import type { ConversationDetail } from '#shared/history.ts';
+import type { ConversationDetail, DriftDetail } from '#shared/history.ts';
 import type { Session } from '#shared/sessions.ts';
 import type { Step, StepPage } from '#shared/steps.ts';
 import type { History } from '../history/service.ts';
@@ -19,8 +19,8 @@ export interface Source {
   session: Session | null;
   /** Null when Antigravity's files do not have it. */
   detail: ConversationDetail | null;
-  /** Whether `page` reads Antigravity's files rather than the trace. */
-  recorded: boolean;
+  /** Null when it is read from the trace. */
+  drift: (() => Promise<DriftDetail>) | null;
   places: Places;
   page(paging: { cursor?: number; tail?: boolean }): Promise<StepPage>;
 }
@@ -86,12 +86,13 @@ async function openExactly(readers: Readers, id: string, caller: Caller): Promis
   // Some versions of agy leave an empty transcript.
   if (session && !detail?.card.prompts) {
     const page: Source['page'] = (paging) => Promise.resolve(sessions.trace(session.id, { ...whole, ...paging }));
-    return { ...common, head: headOfSession(session), recorded: false, page };
+    return { ...common, head: headOfSession(session), drift: null, page };
   }
   if (!detail) return null;
   const page: Source['page'] = async (paging) =>
     history.handlers['history.steps']({ id: detail.card.id, ...whole, ...paging }, caller);
-  return { ...common, head: headOfCard(detail), recorded: true, page };
+  const drift = async () => history.handlers['history.drift']({ id: detail.card.id }, caller);
+  return { ...common, head: headOfCard(detail), drift, page };
 }
 
 export async function openSource(readers: Readers, id: string, caller: Caller): Promise<Source> {
@@ -110,4 +111,10 @@ export async function* stepsOf(source: Source): AsyncGenerator<Step> {
     cursor = page.nextCursor;
     await setImmediate();
   }
+}
+
+/** Drafts, pins and links are kept by conversation. */
+export function conversationOf({ conversationId }: Source): string {
+  if (conversationId !== null) return conversationId;
+  throw new GimbalError('no_conversation', 'agy has not begun a conversation in this session. Send it a prompt first.');
 }

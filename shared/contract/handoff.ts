@@ -16,7 +16,8 @@ export const handoffCalls = {
   }),
   /** Also takes in the agent's reply, if one was awaited and has come. */
   'handoff.get': returns<Handoff>().given({ id }),
-  'handoff.save': returns<null>().given({ id, text: z.string().optional(), focus: focus.optional() }),
+  /** Takes the whole id, and so reads no files: it runs for every keystroke. */
+  'handoff.save': returns<null>().given({ conversationId: id, text: z.string().optional(), focus: focus.optional() }),
   /** Sends the request where agy can resume the conversation, and else waits for the user to paste it. */
   'handoff.ask': returns<Handoff>().given({ id, focus: focus.default('') }),
   'handoff.cancel': returns<Handoff>().given({ id }),
