@@ -84,7 +84,7 @@ test('modes, denials, loops and the stop check show in the timeline', async ({ g
 
   await test.step('a loop is noticed', async () => {
     await gimbal.send('Keep trying');
-    await expect(gimbal.timeline).toContainText('agy seems stuck in a loop');
+    await expect(gimbal.timeline).toContainText('Seems stuck in a loop');
     await gimbal.inspect('loop');
     await gimbal.button('Stop the turn').click();
     await expect(gimbal.status).toHaveText('Stopped');

@@ -54,7 +54,7 @@ test('a task with a dropped image runs through an approval and a question to its
 
   await test.step('answer', async () => {
     const edit = page.getByRole('article', { name: 'Make this edit?' });
-    await expect(edit).toContainText('Agent mode');
+    await expect(edit).toContainText('mode asks');
     await expect(edit.getByText('100', { exact: true }).first()).toBeVisible();
     await expect(gimbal.timeline.getByRole('button', { name: /Read price.js Done/ })).toBeVisible();
     await expect(gimbal.timeline.getByRole('img', { name: 'sketch.png' })).toBeVisible();
@@ -68,6 +68,7 @@ test('a task with a dropped image runs through an approval and a question to its
     await expect(page.getByRole('article', { name: 'Run this command?' })).toContainText('echo checked');
     await gimbal.button('Allow once').click();
     await expect(gimbal.status).toHaveText('Completed');
+    await expect(gimbal.prompt).toBeFocused();
     await expect(gimbal.timeline).toContainText('I saw 1 image, and you chose Yen.');
     expect(readFileSync(file, 'utf8')).toContain('cents / 100;');
   });

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { installSimulator } from '../simulator/install.ts';
 import { expect, test } from './app.ts';
 
 const MARKUP = '<img src="x" onerror="window.injected = true"><script>window.injected = true</script>';
@@ -52,7 +53,7 @@ test('each kind of trouble is named, down to a narrow window', async ({ gimbal }
   await expect(gimbal.timeline.locator('pre')).toContainText('panic: nil map');
   await expect(gimbal.timeline.getByText('Approvals only', { exact: true })).toBeVisible();
   await gimbal.send('Use up the quota');
-  await expect(gimbal.timeline).toContainText(/Quota used up.*Resets in 2h \d+m/);
+  await expect(gimbal.timeline).toContainText(/Quota used up.*Resets in \dh \d+m/s);
 
   await gimbal.resize(420, 760);
   await expect(gimbal.button('Send')).toBeInViewport({ ratio: 1 });
@@ -64,14 +65,17 @@ test('each kind of trouble is named, down to a narrow window', async ({ gimbal }
   await gimbal.call('settings.set', { key: 'agyPath', value: join(gimbal.root, 'nowhere') });
   await gimbal.button('Show sidebar').click();
   await gimbal.go('New task');
-  await expect(page.getByText('agy was not found', { exact: true })).toBeVisible();
+  await expect(page.getByText('Gimbal needs agy', { exact: true })).toBeVisible();
   await expect(gimbal.button('Try the demo')).toBeVisible();
   await gimbal.inspect('missing');
 
-  gimbal.agy.update({ signedIn: false });
-  await gimbal.call('settings.set', { key: 'agyPath', value: '' });
+  const other = installSimulator(gimbal.folder('other'), { signedIn: false });
+  await gimbal.call('settings.set', { key: 'agyPath', value: other.path });
+  const signedOut = page.getByText('agy is signed out', { exact: true });
+  await expect(signedOut).toBeVisible();
+  other.update({ signedIn: true });
   await gimbal.button('Check again').click();
-  await expect(page.getByText('agy is signed out', { exact: true })).toBeVisible();
+  await expect(signedOut).toBeHidden();
 });
 
 test('the demo says that it is simulated, and keeps to its own data', async ({ gimbal }) => {

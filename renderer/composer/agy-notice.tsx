@@ -7,7 +7,7 @@ import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/status.tsx';
 
 const TITLES = new Map([
-  ['agy_missing', 'agy was not found'],
+  ['agy_missing', 'Gimbal needs agy'],
   ['agy_broken', 'agy does not start'],
   ['agy_too_old', 'agy is too old'],
   ['signed_out', 'agy is signed out'],
@@ -33,7 +33,7 @@ export function AgyNotice() {
     </>
   );
   return (
-    <Notice tone="warn" title={TITLES.get(problem.kind) ?? 'agy could not be checked'} actions={actions}>
+    <Notice tone="warn" title={TITLES.get(problem.kind) ?? 'No task can start'} actions={actions}>
       <p className="whitespace-pre-wrap">{problem.message}</p>
     </Notice>
   );

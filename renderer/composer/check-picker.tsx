@@ -16,7 +16,7 @@ export function CheckPicker({ project }: { project: ProjectSettings }) {
     <Popover.Root open={open} onOpenChange={setOpen}>
       <Popover.Trigger
         aria-label={`Stop check: ${name}`}
-        render={<PickerButton icon={ListChecks} className="max-w-36!" />}
+        render={<PickerButton icon={ListChecks} className="max-w-36! max-sm:[&>span]:hidden" />}
       >
         {name}
       </Popover.Trigger>

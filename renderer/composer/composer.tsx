@@ -5,7 +5,7 @@ import { call } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button, IconButton } from '../ui/button.tsx';
-import { shortcutLabel } from '../ui/hooks.ts';
+import { shortcutLabel, useOrphanedFocus } from '../ui/hooks.ts';
 import { sendsOnEnter } from '../ui/keys.ts';
 import { InlineError } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
@@ -51,6 +51,7 @@ function Editor({ draftKey, stored, placeholder, roomy, children, ...actions }: 
   const input = useRef<HTMLTextAreaElement>(null);
   const ready = draft.text.trim() !== '' && !uploading;
   useDroppedFiles(attach);
+  useOrphanedFocus(() => input.current?.focus());
 
   useEffect(() => {
     input.current?.focus();

@@ -1,4 +1,5 @@
 import { Folder, FolderOpen, FolderX } from 'lucide-react';
+import { projectName } from '../session/projects.ts';
 import { callDesktop } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
 import { PickerButton } from '../ui/button.tsx';
@@ -26,7 +27,7 @@ export function FolderPicker({ value, recent, without, onChange }: FolderPickerP
     })),
     { value: null, label: 'No folder', description: without, icon: FolderX },
   ];
-  const name = value === null ? 'No folder' : baseName(value);
+  const name = projectName(value);
 
   async function browse(): Promise<void> {
     const folder = await callDesktop('desktop.chooseFolder', { startAt: value ?? undefined });

@@ -93,9 +93,9 @@ function FamilyRow({ family }: { family: Family }) {
           <Combobox.Item
             key={model.id}
             value={model}
-            className="relative cursor-default rounded-md border px-2 py-0.5 text-sm text-muted capitalize select-none data-highlighted:border-accent data-highlighted:text-ink data-selected:border-accent-fill data-selected:bg-accent-fill data-selected:text-white"
+            className="relative cursor-default rounded-md border px-2 py-0.5 text-sm text-muted select-none data-highlighted:border-accent data-highlighted:text-ink data-selected:border-accent-fill data-selected:bg-accent-fill data-selected:text-white"
           >
-            <span className="sr-only">{family.value}</span> {model.effort ?? 'use'}
+            <span className="sr-only">{family.value}</span> {model.effort ?? 'select'}
           </Combobox.Item>
         )}
       </Combobox.Collection>

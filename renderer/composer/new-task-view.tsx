@@ -1,4 +1,6 @@
-import { useState } from 'react';
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import { persist } from 'zustand/middleware';
 import type { Mode } from '#shared/guard.ts';
 import { projectSource, recentSource } from '../rules/project.ts';
 import { Page, View } from '../shell/view.tsx';
@@ -15,28 +17,36 @@ import { FolderPicker } from './folder-picker.tsx';
 import { ModePicker } from './mode-picker.tsx';
 import { ModelPicker } from './model-picker.tsx';
 
+interface Choices {
+  cwd?: string | null;
+  model?: string;
+  modeWithoutFolder?: Mode;
+}
+
+/** Kept until the task starts, like its draft, which must not come back pointing at another folder. */
+const useChoices = create(persist((): Choices => ({}), { name: 'new-task' }));
+
 export function NewTaskView({ folder }: { folder?: string }) {
   const recent = useSource(recentSource);
+  useEffect(() => {
+    if (folder !== undefined) useChoices.setState({ cwd: folder });
+  }, [folder]);
   return (
     <View title="New task">
-      <Page>
-        {recent.value ? <NewTask {...recent.value} asked={folder} /> : <Pending what="recent folders" state={recent} />}
-      </Page>
+      <Page>{recent.value ? <NewTask {...recent.value} /> : <Pending what="recent folders" state={recent} />}</Page>
     </View>
   );
 }
 
-function NewTask({ folders, model: lastModel, asked }: { folders: string[]; model: string | null; asked?: string }) {
+function NewTask({ folders, model: lastModel }: { folders: string[]; model: string | null }) {
   const sample = useApp((app) => app.info.demo?.workspace);
   const offered = sample ? [sample, ...folders] : folders;
-  const [cwd, setCwd] = useState(asked ?? offered[0] ?? null);
-  const [model, setModel] = useState(lastModel);
-  const [modeWithoutFolder, setModeWithoutFolder] = useState<Mode>('agent');
+  const { cwd = offered[0] ?? null, model = lastModel, modeWithoutFolder = 'agent' } = useChoices();
   const { value: project, failure } = useSource(projectSource, cwd);
   const mode = cwd === null ? modeWithoutFolder : project?.mode;
 
   function changeMode(chosen: Mode): void {
-    if (cwd === null) setModeWithoutFolder(chosen);
+    if (cwd === null) useChoices.setState({ modeWithoutFolder: chosen });
     else attempt(call('guard.setProject', { folder: cwd, mode: chosen }));
   }
 
@@ -44,13 +54,19 @@ function NewTask({ folders, model: lastModel, asked }: { folders: string[]; mode
     const choices = { cwd, model: model ?? undefined, mode: cwd === null ? mode : undefined };
     const { sessionId } = await call('sessions.start', { ...input, ...choices });
     navigate({ view: 'session', id: sessionId });
+    useChoices.setState({}, true);
   }
 
   return (
     <div className="mx-auto mt-[14vh] w-full max-w-2xl space-y-3">
       <div className="flex flex-wrap items-center justify-between gap-x-4">
         <h2 className="text-xl font-semibold tracking-tight">What should agy work on?</h2>
-        <FolderPicker value={cwd} recent={offered} without="agy works in an empty scratch folder" onChange={setCwd} />
+        <FolderPicker
+          value={cwd}
+          recent={offered}
+          without="agy works in an empty scratch folder"
+          onChange={(chosen) => useChoices.setState({ cwd: chosen })}
+        />
       </div>
       <Composer
         roomy
@@ -58,7 +74,7 @@ function NewTask({ folders, model: lastModel, asked }: { folders: string[]; mode
         placeholder="Describe the task, drop in images, or type / for commands"
         onSend={start}
       >
-        <ModelPicker value={model} onChange={setModel} />
+        <ModelPicker value={model} onChange={(chosen) => useChoices.setState({ model: chosen })} />
         {mode && <ModePicker value={mode} onChange={changeMode} />}
         {project && <CheckPicker project={project} />}
       </Composer>

@@ -2,13 +2,13 @@ import { Layers, SquarePen } from 'lucide-react';
 import { useState } from 'react';
 import type { Session } from '#shared/sessions.ts';
 import { AgyNotice } from '../composer/agy-notice.tsx';
+import { projectName, projectOf } from '../session/projects.ts';
 import { newestFirst, SessionMark, UnreadDot } from '../session/session-mark.tsx';
 import { Page, View } from '../shell/view.tsx';
 import { hashOf } from '../state/places.ts';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
-import { baseName } from '../ui/format.ts';
 import { Empty } from '../ui/states.tsx';
 import { Age } from '../ui/time.tsx';
 
@@ -54,7 +54,7 @@ function SessionRow({ session }: { session: Session }) {
       >
         <span className="flex items-center gap-2">
           <span className="truncate font-medium">{session.title}</span>
-          <span className="max-w-1/3 shrink-0 truncate text-faint">{baseName(session.project)}</span>
+          <span className="max-w-1/3 shrink-0 truncate text-faint">{projectName(projectOf(session))}</span>
           {session.unread && <UnreadDot />}
         </span>
         <SessionMark session={session} />

@@ -1,11 +1,12 @@
 import { Inbox } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
 import type { Request } from '#shared/requests.ts';
+import { projectName, projectOf } from '../session/projects.ts';
 import { Page, View } from '../shell/view.tsx';
 import { hashOf } from '../state/places.ts';
 import { useApp } from '../state/store.ts';
 import { Kbd } from '../ui/button.tsx';
-import { baseName } from '../ui/format.ts';
+import { useOrphanedFocus } from '../ui/hooks.ts';
 import { plainKey } from '../ui/keys.ts';
 import { Empty } from '../ui/states.tsx';
 import { RequestCard } from './request-card.tsx';
@@ -41,10 +42,7 @@ function RequestList({ requests }: { requests: Request[] }) {
   const focusAt = (at: number) => cards()[Math.min(Math.max(at, 0), cards().length - 1)]?.focus();
 
   useEffect(() => list.current?.querySelector('article')?.focus(), []);
-  // An answered card takes the focus with it. The one that moves into its place gets it.
-  useEffect(() => {
-    if (document.activeElement === document.body) focusAt(position.current);
-  });
+  useOrphanedFocus(() => focusAt(position.current));
 
   function onKeyDown(event: KeyboardEvent): void {
     const key = plainKey(event) ?? '';
@@ -81,7 +79,7 @@ function Waiting({ request }: { request: Request }) {
       href={hashOf({ view: 'session', id: session.id })}
       className="block w-fit max-w-full truncate rounded text-sm text-faint hover:text-ink"
     >
-      {baseName(session.project)} / {session.title}
+      {projectName(projectOf(session))} / {session.title}
     </a>
   );
   return <RequestCard request={request} folder={session?.cwd ?? null} origin={origin} />;

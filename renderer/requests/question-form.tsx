@@ -6,6 +6,9 @@ import { sendsOnEnter } from '../ui/keys.ts';
 
 type Values = Record<string, string | string[]>;
 
+/** agy opens its questions with this, and the card's title says it already. */
+const STOCK_MESSAGE = 'The agent has a question.';
+
 const isGiven = (value: string | string[] | undefined) => (typeof value === 'string' ? value.trim() : value)?.length;
 
 export function QuestionForm({ question, onAnswer }: { question: QuestionBody; onAnswer: (answer: Answer) => void }) {
@@ -21,7 +24,7 @@ export function QuestionForm({ question, onAnswer }: { question: QuestionBody; o
 
   return (
     <form className="space-y-3" onSubmit={submit}>
-      {!fields.some(({ title }) => title === message) && (
+      {message !== STOCK_MESSAGE && !fields.some(({ title }) => title === message) && (
         <p className="wrap-anywhere whitespace-pre-wrap text-muted">{message}</p>
       )}
       {fields.map((field, at) => (

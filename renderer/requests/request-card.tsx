@@ -2,7 +2,7 @@ import { FolderLock, Hand, MessageCircleQuestion } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
 import type { Answer, ApprovalBody, Request, TrustBody } from '#shared/requests.ts';
 import type { ToolCategory } from '#shared/tools.ts';
-import { ruleTitle } from '../rules/rule-names.ts';
+import { isMode, ruleTitle } from '../rules/rule-names.ts';
 import { call } from '../state/connection.ts';
 import { Diffs } from '../timeline/diffs.tsx';
 import { Button } from '../ui/button.tsx';
@@ -87,7 +87,7 @@ export function RequestCard({ request, folder, origin }: RequestCardProps) {
       aria-label={title}
       // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- its keys need somewhere safe to hold the focus
       tabIndex={0}
-      className="card scroll-m-6 space-y-2.5 border-edge p-3.5"
+      className="card flex scroll-m-6 flex-col gap-2.5 border-edge p-3.5"
       onKeyDown={onKeyDown}
     >
       {origin}
@@ -145,7 +145,8 @@ function Approval({ approval, folder }: { approval: ApprovalBody; folder: string
         </p>
       )}
       <p className="text-sm wrap-anywhere text-faint">
-        <span className="font-medium text-muted">{ruleTitle(rule)}.</span> {reason}
+        {!isMode(rule) && <span className="font-medium text-muted">{ruleTitle(rule)}. </span>}
+        {reason}
       </p>
     </>
   );

@@ -11,5 +11,8 @@ const TITLES = new Map<string, string>([
 
 export const isBuiltIn = (rule: string): boolean => BUILT_IN_RULES.some(({ id }) => id === rule);
 
+/** Only the mode decided. The verdict's reason then says little more than its title. */
+export const isMode = (rule: string): boolean => rule.startsWith('mode:');
+
 /** The `rule` of a verdict, in words. */
 export const ruleTitle = (rule: string): string => TITLES.get(rule) ?? rule.replace(/^user:/, 'Your rule ');

@@ -24,7 +24,7 @@ export function DetailsPanel({ session, turns }: { session: Session; turns: Turn
   const { usage, context } = session;
   const check = session.check ?? project?.check;
   return (
-    <div className="tabular-nums">
+    <div>
       <Facts title="Session">
         <Fact name="Folder">{withTilde(home, session.cwd)}</Fact>
         <Fact name="Started">{formatTime(session.createdAt)}</Fact>

@@ -31,21 +31,26 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
   useShortcut('.', () => stop?.());
 
   return (
-    <div className="column space-y-2 pb-4">
-      <InlineError failure={failure && { message: `Part of this session did not load. ${failure.message}` }} />
-      {!running && <AgyNotice />}
-      <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
-      <Composer
-        draftKey={sessionId}
-        placeholder={running ? 'Queue a follow-up' : 'Send a follow-up'}
-        onSend={(input) => call('sessions.send', { ...input, sessionId, model })}
-        onSteer={steerable ? (input) => call('sessions.steer', { ...input, sessionId }) : undefined}
-        onStop={stop}
-      >
-        <ModelPicker value={model ?? session.model} onChange={setModel} />
-        <ModePicker value={session.mode} onChange={(mode) => attempt(call('sessions.setMode', { sessionId, mode }))} />
-        {project && session.check === null && <CheckPicker project={project} />}
-      </Composer>
+    <div className="px-2.5 pb-4">
+      <div className="column space-y-2">
+        <InlineError failure={failure && { message: `Part of this session did not load. ${failure.message}` }} />
+        {!running && <AgyNotice />}
+        <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
+        <Composer
+          draftKey={sessionId}
+          placeholder={running ? 'Queue a follow-up' : 'Send a follow-up'}
+          onSend={(input) => call('sessions.send', { ...input, sessionId, model })}
+          onSteer={steerable ? (input) => call('sessions.steer', { ...input, sessionId }) : undefined}
+          onStop={stop}
+        >
+          <ModelPicker value={model ?? session.model} onChange={setModel} />
+          <ModePicker
+            value={session.mode}
+            onChange={(mode) => attempt(call('sessions.setMode', { sessionId, mode }))}
+          />
+          {project && session.check === null && <CheckPicker project={project} />}
+        </Composer>
+      </div>
     </div>
   );
 }

@@ -10,12 +10,12 @@ import { useSource } from '../state/use-source.ts';
 import { TimePanel } from '../timeline/time-panel.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
-import { baseName } from '../ui/format.ts';
 import { useWindowEvent } from '../ui/hooks.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { DetailsPanel } from './details-panel.tsx';
+import { projectName, projectOf } from './projects.ts';
 import { SessionComposer } from './session-composer.tsx';
 import { SessionMark } from './session-mark.tsx';
 import { SessionTimeline } from './session-timeline.tsx';
@@ -65,7 +65,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
     <View
       title={session.title}
       beside={
-        <span className="hidden max-w-40 shrink-0 truncate text-faint sm:block">{baseName(session.project)}</span>
+        <span className="hidden max-w-40 shrink-0 truncate text-faint sm:block">{projectName(projectOf(session))}</span>
       }
       actions={
         <>

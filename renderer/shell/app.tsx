@@ -73,7 +73,7 @@ function SimulatedBanner() {
   return (
     <aside
       aria-label="Demo"
-      className="flex items-center justify-center gap-2 border-b border-warn/25 bg-warn/8 px-3 py-1 text-sm"
+      className="flex items-center justify-center gap-2 border-b border-amber/35 bg-amber/12 px-3 py-1 text-sm"
     >
       <FlaskConical className="text-warn" />
       <p className="text-muted">

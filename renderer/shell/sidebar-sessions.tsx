@@ -1,11 +1,11 @@
 import { Plus } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { hasEnded, type Session } from '#shared/sessions.ts';
+import { projectName, projectOf } from '../session/projects.ts';
 import { newestFirst, SessionMark, UnreadDot } from '../session/session-mark.tsx';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';
-import { baseName } from '../ui/format.ts';
 import { Age } from '../ui/time.tsx';
 import { NavLink } from './nav-link.tsx';
 
@@ -15,18 +15,20 @@ export function SidebarSessions() {
   const sessions = useApp((app) => app.sessions);
   // By start, not by activity: rows must not trade places under the pointer.
   const running = sessions.filter(({ status }) => !hasEnded(status)).toSorted((a, b) => a.createdAt - b.createdAt);
-  const projects = Map.groupBy(newestFirst(sessions.filter(({ status }) => hasEnded(status))), (one) => one.project);
+  const projects = Map.groupBy(newestFirst(sessions.filter(({ status }) => hasEnded(status))), projectOf);
   return (
     <>
       {running.length > 0 && <Group title="Running" sessions={running} />}
       {[...projects].map(([folder, members]) => (
-        <Group key={folder} title={baseName(folder)} sessions={members}>
-          <IconButton
-            icon={Plus}
-            label={`New task in ${baseName(folder)}`}
-            className="opacity-0 group-hover/heading:opacity-100 focus-visible:opacity-100"
-            onClick={() => navigate({ view: 'new', folder })}
-          />
+        <Group key={folder} title={projectName(folder)} sessions={members}>
+          {folder !== null && (
+            <IconButton
+              icon={Plus}
+              label={`New task in ${projectName(folder)}`}
+              className="opacity-0 group-hover/heading:opacity-100 focus-visible:opacity-100"
+              onClick={() => navigate({ view: 'new', folder })}
+            />
+          )}
         </Group>
       ))}
     </>

@@ -68,7 +68,7 @@ export function View({ title, beside, actions, tabs, children }: ViewProps) {
 /** The scrolling body of a view that is a plain page. */
 export function Page({ children }: { children: ReactNode }) {
   return (
-    <div className="relative min-h-0 flex-1 overflow-y-auto">
+    <div className="scroller">
       <div className="column flex min-h-full flex-col gap-8 py-6">{children}</div>
     </div>
   );

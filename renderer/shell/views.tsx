@@ -12,7 +12,7 @@ export function CurrentView() {
     case 'home':
       return <HomeView />;
     case 'new':
-      return <NewTaskView key={route.folder} folder={route.folder} />;
+      return <NewTaskView folder={route.folder} />;
     case 'session':
       return <SessionView route={route} />;
     case 'needs-you':

@@ -1,7 +1,8 @@
-import { setImmediate as settle } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { GimbalError } from '#shared/errors.ts';
 import { createFeed } from './feed.ts';
+
+const settle = () => new Promise((resolve) => setTimeout(resolve));
 
 function following(more = {}) {
   const feed = createFeed();

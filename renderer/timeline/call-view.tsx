@@ -2,16 +2,16 @@ import { RotateCw, ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react';
 import { use } from 'react';
 import type { Ruling } from '#shared/guard.ts';
 import type { StepOf } from '#shared/steps.ts';
-import { isBuiltIn, ruleTitle } from '../rules/rule-names.ts';
+import { isBuiltIn, isMode, ruleTitle } from '../rules/rule-names.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { formatDuration, relativeTo, revealHidden } from '../ui/format.ts';
+import { formatDuration, plainOutput, relativeTo, revealHidden } from '../ui/format.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { Badge, StatusMark } from '../ui/status.tsx';
 import { CATEGORIES } from './categories.ts';
 import { HostContext } from './context.ts';
 import { Diffs } from './diffs.tsx';
 import { Line, type Expandable } from './line.tsx';
-import { TOOL_STATUS } from './statuses.ts';
+import { TOOL_STATUS, TURN_STATUS } from './statuses.ts';
 import { categoryOf, durationOf, subjectOf, type CallStep } from './steps.ts';
 
 export function CallView({ step, ...line }: { step: CallStep } & Expandable) {
@@ -48,7 +48,9 @@ export function CallView({ step, ...line }: { step: CallStep } & Expandable) {
 function Marks({ step }: { step: CallStep }) {
   const duration = durationOf(step);
   const exitCode = step.kind === 'tool' ? step.exitCode : null;
-  const status = TOOL_STATUS[step.status];
+  const { waiting } = use(HostContext);
+  const undecided = waiting && step.status === 'running' && (!step.ruling || categoryOf(step) === 'question');
+  const status = undecided ? { ...TURN_STATUS.queued, label: 'Waiting' } : TOOL_STATUS[step.status];
   return (
     <>
       {step.ruling?.flagged && <Badge tone="warn">Flagged</Badge>}
@@ -66,17 +68,19 @@ function Marks({ step }: { step: CallStep }) {
 
 function ToolDetails({ step }: { step: StepOf<'tool'> }) {
   const { folder } = use(HostContext);
-  const isCommand = step.category === 'command';
-  const silent = step.status !== 'running' && step.status !== 'denied' && step.diffs.length === 0;
+  const command = step.category === 'command' ? `$ ${revealHidden(step.subject)}\n` : '';
+  const output = plainOutput(step.output ?? '');
+  const silent = output === '' && step.status !== 'running' && step.status !== 'denied' && step.diffs.length === 0;
   return (
     <>
-      {isCommand && <Verbatim className="max-h-40">{revealHidden(step.subject)}</Verbatim>}
       <Diffs diffs={step.diffs} folder={folder} />
-      {step.output?.trim() ? (
-        <Verbatim className="text-muted!">{step.output.trimEnd()}</Verbatim>
-      ) : (
-        silent && <p className="text-sm text-faint">{step.output === null ? 'No output recorded.' : 'No output.'}</p>
+      {(command || output) && (
+        <Verbatim>
+          {command}
+          <span className="text-muted">{output}</span>
+        </Verbatim>
       )}
+      {silent && <p className="text-sm text-faint">{step.output === null ? 'No output recorded.' : 'No output.'}</p>}
       <Disclosure summary={`Arguments of ${step.name}`}>
         <Verbatim>{JSON.stringify(step.args, null, 2)}</Verbatim>
       </Disclosure>
@@ -99,6 +103,7 @@ function whoDecided({ decision, by }: Ruling): string {
 }
 
 function RulingNote({ ruling }: { ruling: Ruling }) {
+  const explains = ruling.by !== 'person' && !isMode(ruling.rule);
   const allowed = ruling.flagged ? ShieldAlert : ShieldCheck;
   const Icon = ruling.decision === 'deny' ? ShieldX : allowed;
   return (
@@ -106,9 +111,10 @@ function RulingNote({ ruling }: { ruling: Ruling }) {
       <Icon className="mt-0.5" />
       <span>
         <span className="font-medium text-muted" title={ruling.rule}>
-          {whoDecided(ruling)} · {ruleTitle(ruling.rule)}.
+          {whoDecided(ruling)} · {ruleTitle(ruling.rule)}
+          {explains && '.'}
         </span>{' '}
-        {ruling.reason}
+        {explains && ruling.reason}
       </span>
     </p>
   );

@@ -32,7 +32,7 @@ export function CodeBlock({ code, language }: { code: string; language: string |
   const done = highlighted && code.startsWith(highlighted.code) ? highlighted : { code: '', lines: [] };
   return (
     <figure className="group/code relative">
-      <Verbatim className="max-h-none! py-2.5 leading-5">
+      <Verbatim className="py-2.5 leading-5">
         {done.lines.map((tokens, line) => (
           <Fragment key={line}>
             {line > 0 && '\n'}

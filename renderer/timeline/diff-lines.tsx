@@ -12,6 +12,8 @@ const OPTIONS: ComponentProps<typeof MultiFileDiff>['options'] = {
   disableFileHeader: true,
   // An edit often carries only the replaced lines, so numbers would not be the file's.
   disableLineNumbers: true,
+  // Lines wrap, so the room kept for a scrollbar is only a gap.
+  unsafeCSS: '[data-code] { overflow: visible; padding: 0; scrollbar-gutter: auto }',
 };
 
 const STYLE = {

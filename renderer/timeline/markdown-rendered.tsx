@@ -43,7 +43,7 @@ const NO_PLUGINS: [] = [];
 export default function MarkdownRendered({ text, streaming }: { text: string; streaming: boolean }) {
   return (
     <Streamdown
-      className="space-y-0"
+      className="space-y-2.5"
       components={COMPONENTS}
       rehypePlugins={NO_PLUGINS}
       parseIncompleteMarkdown={streaming}

@@ -1,10 +1,10 @@
-import { CornerUpLeft, Repeat, ShieldAlert, Square, TriangleAlert } from 'lucide-react';
+import { CornerUpLeft, Repeat, Square, TriangleAlert } from 'lucide-react';
 import { use } from 'react';
 import { modelsDiffer } from '#shared/models.ts';
 import { hasEnded, type CheckResult, type Turn, type TurnError } from '#shared/sessions.ts';
 import type { Usage } from '#shared/steps.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { formatCompact, formatCount, formatDuration, formatTime } from '../ui/format.ts';
+import { formatCompact, formatCount, formatDuration, formatTime, plainOutput } from '../ui/format.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { Badge, Notice, StatusMark, type Status } from '../ui/status.tsx';
@@ -33,51 +33,39 @@ const ERROR_TITLES = new Map(
 const APPROVALS_ONLY =
   'agy did not load the guard’s hooks. Gimbal sees only what agy asks about, so edits may not ask.';
 
+const LOOPING: Status = { label: 'Seems stuck in a loop', icon: Repeat, tone: 'warn' };
+
 /** How a turn stands or ended: its warnings, its check, its error and its cost. */
 export function Outcome({ turn }: { turn: Turn }) {
   const { waiting, stop } = use(HostContext);
   const running = !hasEnded(turn.status);
   const duration = durationOf(turn);
+  const saidElsewhere = turn.status === 'cancelled' || (turn.error?.kind === 'check_failed' && turn.check !== null);
   return (
     <div className="space-y-2 pt-1.5 pb-3">
-      {running && turn.guard === 'approvals-only' && (
-        <Notice tone="warn" icon={ShieldAlert} title="Approvals only">
-          {APPROVALS_ONLY}
-        </Notice>
-      )}
-      {running && turn.loop !== null && (
-        <Notice
-          tone="warn"
-          icon={Repeat}
-          title="agy seems stuck in a loop"
-          actions={
-            stop && (
-              <ActionButton icon={Square} action={() => stop(turn)}>
-                Stop the turn
-              </ActionButton>
-            )
-          }
-        >
-          <p className="line-clamp-3">
-            The same call keeps failing: <code className="text-sm">{turn.loop}</code>
-          </p>
-        </Notice>
-      )}
       {turn.check && <Check turn={turn} check={turn.check} />}
-      {turn.error && !(turn.error.kind === 'check_failed' && turn.check) && (
-        <ErrorNotice error={turn.error} status={TURN_STATUS[turn.status]} />
-      )}
-      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm text-faint tabular-nums">
+      {turn.error && !saidElsewhere && <ErrorNotice error={turn.error} status={TURN_STATUS[turn.status]} />}
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm text-faint">
         <StatusMark status={running && waiting ? NEEDS_YOU : TURN_STATUS[turn.status]} />
         {running && turn.startedAt !== null && <Elapsed since={turn.startedAt} />}
         {duration !== null && <span>{formatDuration(duration)}</span>}
         {turn.usage && <Tokens usage={turn.usage} />}
         <ModelUsed model={turn.model} />
         {turn.guard === 'off' && <Badge tone="warn">Guard off</Badge>}
-        {turn.guard === 'approvals-only' && !running && (
+        {turn.guard === 'approvals-only' && (
           <Badge tone="warn" title={APPROVALS_ONLY}>
             Approvals only
           </Badge>
+        )}
+        {running && turn.loop !== null && (
+          <span className="ml-auto flex items-center gap-3" title={turn.loop}>
+            <StatusMark status={LOOPING} />
+            {stop && (
+              <ActionButton icon={Square} action={() => stop(turn)}>
+                Stop the turn
+              </ActionButton>
+            )}
+          </span>
         )}
       </div>
     </div>
@@ -104,11 +92,11 @@ function ModelUsed({ model }: Pick<Turn, 'model'>) {
 function ErrorNotice({ error, status }: { error: TurnError; status: Status }) {
   return (
     <Notice tone={status.tone} icon={status.icon} title={ERROR_TITLES.get(error.kind) ?? status.label}>
-      <p className="whitespace-pre-wrap">{error.message}</p>
+      <p className="whitespace-pre-line">{error.message.replaceAll('\n\n', '\n')}</p>
       {error.resetsAt !== undefined && <QuotaReset at={error.resetsAt} />}
       {error.stderr?.trim() && (
         <Disclosure summary="End of agy’s error output" open={error.kind === 'crash'}>
-          <Verbatim>{error.stderr.trim()}</Verbatim>
+          <Verbatim>{plainOutput(error.stderr)}</Verbatim>
         </Disclosure>
       )}
     </Notice>
@@ -146,7 +134,7 @@ function Check({ turn, check }: { turn: Turn; check: CheckResult }) {
       </div>
       {check.output.trim() && (
         <Disclosure summary="Output" open={failed}>
-          <Verbatim className="max-h-48">{check.output.trim()}</Verbatim>
+          <Verbatim className="max-h-48">{plainOutput(check.output)}</Verbatim>
         </Disclosure>
       )}
       {failed && rework?.turnId === turn.id && (

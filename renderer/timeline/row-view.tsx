@@ -125,11 +125,13 @@ function Message({ step, ...line }: { step: StepOf<'message'> } & Expandable) {
             {line.expanded ? 'Show less' : 'Show all'}
           </button>
         )}
-        <div className="flex flex-wrap gap-2 empty:hidden">
-          {step.images?.map((image, at) => (
-            <Thumbnail key={at} image={image} />
-          ))}
-        </div>
+        {step.images?.[0] && (
+          <div className="flex flex-wrap gap-2 pb-1">
+            {step.images.map((image, at) => (
+              <Thumbnail key={at} image={image} />
+            ))}
+          </div>
+        )}
       </article>
     </div>
   );

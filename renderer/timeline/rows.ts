@@ -15,7 +15,7 @@ export interface FoldRow {
 }
 
 export type Row =
-  | { kind: 'step'; key: string; step: Step; inFold: boolean }
+  | { kind: 'step'; key: number; step: Step; inFold: boolean }
   | FoldRow
   /** Closes a turn that Gimbal drove. */
   | { kind: 'outcome'; key: string; turn: Turn }
@@ -42,7 +42,7 @@ const FILTERS: Record<Filter, (step: Step) => boolean> = {
 
 export const passes = (filter: Filter, step: Step): boolean => FILTERS[filter](step);
 
-const stepRow = (step: Step, inFold = false): Row => ({ kind: 'step', key: `step ${step.index}`, step, inFold });
+const stepRow = (step: Step, inFold = false): Row => ({ kind: 'step', key: step.index, step, inFold });
 
 export function buildRows(steps: Step[], options: RowOptions): Row[] {
   const { filter, live } = options;

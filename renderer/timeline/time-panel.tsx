@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { clsx } from 'clsx';
-import { ChartGantt } from 'lucide-react';
+import { ChartGantt, Sparkles } from 'lucide-react';
 import { useMemo, useRef, useState } from 'react';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
 import type { Step } from '#shared/steps.ts';
@@ -9,8 +9,9 @@ import { formatDuration, plural, relativeTo } from '../ui/format.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Empty } from '../ui/states.tsx';
 import { StatusMark } from '../ui/status.tsx';
+import { CATEGORIES } from './categories.ts';
 import { TOOL_STATUS } from './statuses.ts';
-import { subjectOf } from './steps.ts';
+import { categoryOf, subjectOf } from './steps.ts';
 import { waterfallOf, type Span, type Waterfall } from './waterfall.ts';
 
 interface TimePanelProps {
@@ -109,6 +110,7 @@ function Bars({ waterfall, folder, onReveal }: { waterfall: Waterfall } & Pick<T
 
 function Bar({ span, total, folder, onReveal }: { span: Span; total: number } & Omit<TimePanelProps, 'steps'>) {
   const { step, offset, duration } = span;
+  const Icon = step ? CATEGORIES[categoryOf(step)].icon : Sparkles;
   const label = step ? relativeTo(folder, subjectOf(step)).slice(0, 200) || step.name : 'Model';
   return (
     <button
@@ -118,8 +120,12 @@ function Bar({ span, total, folder, onReveal }: { span: Span; total: number } & 
       className="grid size-full grid-cols-[7.5rem_1fr_3rem] items-center gap-2 rounded px-2 text-left text-sm enabled:hover:bg-hover"
       onClick={() => step && onReveal(step.index)}
     >
-      <span className={clsx('flex min-w-0 items-center gap-1', !step && 'text-faint')}>
-        {step && step.status !== 'done' && <StatusMark status={TOOL_STATUS[step.status]} quiet />}
+      <span className={clsx('flex min-w-0 items-center gap-1.5', !step && 'text-faint')}>
+        {step && step.status !== 'done' ? (
+          <StatusMark status={TOOL_STATUS[step.status]} quiet />
+        ) : (
+          <Icon className="text-faint" />
+        )}
         <span className="truncate">{label}</span>
       </span>
       <span className="relative h-2">

@@ -93,7 +93,7 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
           aria-label="Timeline"
           // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
           tabIndex={0}
-          className="relative flex-1 overflow-y-auto -outline-offset-2 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+          className="scroller -outline-offset-2 [overflow-anchor:none]"
         >
           <div className="column">
             <div className="relative" style={{ height: virtualizer.getTotalSize() }}>

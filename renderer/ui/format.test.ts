@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatDuration, relativeTo, revealHidden, withTilde } from './format.ts';
+import { formatDuration, plainOutput, relativeTo, revealHidden, withTilde } from './format.ts';
 
 test('a duration that rounds up moves to the next unit', () => {
   expect([12, 999.6, 9960, 59_700, 3_725_000].map(formatDuration)).toEqual(['12ms', '1.0s', '10s', '1m 0s', '1h 2m']);
@@ -14,4 +14,10 @@ test('a path is shortened only by a folder that holds it', () => {
 
 test('characters that reorder or hide text are spelled out', () => {
   expect(revealHidden('echo é\n\tls \u202Etxt.exe\r\u200B')).toBe('echo é\n\tls ‹U+202E›txt.exe‹U+000D›‹U+200B›');
+});
+
+test('output loses its colours and terminal links, and keeps its words', () => {
+  expect(plainOutput('\x1b[2K\x1b[1;31mFAIL\x1b[0m [a] \x1b]8;;file:///a\x07a.ts\x1b]8;;\x1b\\\n')).toBe(
+    'FAIL [a] a.ts',
+  );
 });

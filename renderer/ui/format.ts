@@ -57,3 +57,8 @@ export const revealHidden = (text: string): string =>
     /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu,
     (character) => `‹U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}›`,
   );
+
+/** What a program printed, without the escapes that colour a terminal or move its cursor. */
+export const plainOutput = (text: string): string =>
+  // oxlint-disable-next-line no-control-regex -- escapes are made of control characters
+  text.replaceAll(/\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)/g, '').trimEnd();

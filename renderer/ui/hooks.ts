@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useEffectEvent, useState, useSyncExternalStore } from 'react';
+import { useCallback, useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from 'react';
 
 const isMac = navigator.userAgent.includes('Macintosh');
 
@@ -44,4 +44,13 @@ export function useWiderThan(pixels: number): boolean {
     return () => window.removeEventListener('resize', notify);
   }, []);
   return useSyncExternalStore(subscribe, () => window.innerWidth > pixels);
+}
+
+/** Calls `adopt` after a render once the focused element has gone, as an answered card does, and left the focus nowhere. */
+export function useOrphanedFocus(adopt: () => void): void {
+  const focused = useRef<Element | null>(null);
+  useWindowEvent('focusin', () => (focused.current = document.activeElement));
+  useEffect(() => {
+    if (focused.current?.isConnected === false && document.activeElement === document.body) adopt();
+  });
 }

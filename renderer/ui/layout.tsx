@@ -48,13 +48,13 @@ export function Fact({ name, mono = false, children }: { name: string; mono?: bo
 }
 
 /** Text exactly as a program wrote it. It can be focused, so that the keyboard can scroll it. */
-export function Verbatim({ className, children }: { className?: string; children: ReactNode }) {
+export function Verbatim({ className = 'max-h-72', children }: { className?: string; children: ReactNode }) {
   return (
     <pre
       // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex
       tabIndex={0}
       className={clsx(
-        'max-h-72 overflow-y-auto rounded-md border bg-sunken px-3 py-2 text-sm wrap-anywhere whitespace-pre-wrap text-ink',
+        'overflow-y-auto rounded-md border bg-sunken px-3 py-2 text-sm wrap-anywhere whitespace-pre-wrap text-ink',
         className,
       )}
     >

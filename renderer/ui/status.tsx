@@ -23,8 +23,8 @@ const TONE_TINT: Record<Tone, string> = {
   neutral: 'border-line bg-sunken',
   accent: 'border-accent/25 bg-accent/6',
   ok: 'border-ok/25 bg-ok/6',
-  warn: 'border-warn/25 bg-warn/6',
-  danger: 'border-danger/25 bg-danger/5',
+  warn: 'border-amber/35 bg-amber/8',
+  danger: 'border-red/30 bg-red/6',
 };
 
 const TONE_ICON: Record<Tone, LucideIcon> = {
