@@ -8,6 +8,7 @@ export const ENTRIES = {
   simulator: 'simulator/main.ts',
   'index-worker': 'main/history/worker.ts',
   'policy-worker': 'main/guard/policy/worker.ts',
+  'doctor-worker': 'main/doctor/worker.ts',
   'hook-relay': 'main/guard/hooks/relay.ts',
 } as const;
 

@@ -11,6 +11,7 @@ export const LIMITS = {
   lineBytes: 32 * MB,
   /** Tool output kept for one step. */
   outputBytes: 256 * KB,
+  snapshotFileBytes: 10 * MB,
   commandBytes: MB,
   commandNesting: 32,
 } as const;

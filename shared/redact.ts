@@ -40,7 +40,7 @@ const RULES: ((text: string) => string)[] = [
   (text) =>
     text.replace(
       new RegExp(
-        `((?:${SECRET_NAME})(?:_key)?=(?![=>])|--password +|(?:password|passwd|secret|api[_-]?key): +)([^\\s"'&;,\\\\]+)`,
+        `((?:${SECRET_NAME})(?:_key)?=(?![=>])|--password +|(?:password|passwd|secret|api[_-]?key)(?:: +| += +(?=[^\\s.(\\[]{0,64}\\d)))([^\\s"'&;,\\\\]+)`,
         'gi',
       ),
       maskUnlessHarmless,

@@ -37,6 +37,13 @@ export const SETTINGS = {
     description: 'Lets Gimbal and other programs write prompts: the stream driver and automatic rework.',
     schema: z.boolean().default(false),
   },
+  quotaAfterTurns: {
+    group: 'agy',
+    title: 'Read quota after each turn',
+    description:
+      'Asks agy for its quota when one of your turns ends. This costs no quota, and never happens on a timer.',
+    schema: z.boolean().default(false),
+  },
   concurrentTurns: {
     group: 'Turns',
     title: 'Turns running at once',
@@ -66,6 +73,25 @@ export const SETTINGS = {
     title: 'Reworks after a failed check',
     description: 'How often agy is sent back with the output, when Automation is on.',
     schema: z.int().min(0).max(10).default(2),
+  },
+  snapshotDays: {
+    group: 'Storage',
+    title: 'Keep snapshots for, in days',
+    description: 'After that a turn keeps its receipt, but cannot be diffed or undone. 0 keeps them for ever.',
+    schema: z.int().min(0).max(3650).default(30),
+  },
+  traceDays: {
+    group: 'Storage',
+    title: 'Keep idle sessions for, in days',
+    description:
+      'Then Gimbal forgets their traces and receipts; Antigravity’s conversation stays. 0 keeps them for ever.',
+    schema: z.int().min(0).max(3650).default(180),
+  },
+  snapshotFiles: {
+    group: 'Storage',
+    title: 'Most files in a snapshot',
+    description: 'In a folder with more that are not ignored, turns run without diff or undo. 0 turns snapshots off.',
+    schema: z.int().min(0).max(1_000_000).default(100_000),
   },
   theme: {
     group: 'Appearance',

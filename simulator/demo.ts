@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { GimbalError, messageOf } from '#shared/errors.ts';
 import { isolatedEnvironment } from './agent/commands.ts';
+import { writeDemoHistory } from './demo-history.ts';
 import { DEMO_COMMITS } from './demo-project.ts';
 import { DEMO_SCENARIO } from './demo-scenario.ts';
 import { installSimulator } from './install.ts';
@@ -25,6 +26,7 @@ export async function prepareDemo(folder: string): Promise<Demo> {
   // Marking the root covers worktrees too, which live in the data folder.
   await writeFile(join(root, SCRATCH_MARKER), 'The simulated agy may edit files and run tests below this folder.\n');
   if (!existsSync(workspace)) await buildAside(workspace, createRepository);
+  await writeDemoHistory(geminiDir, { main: workspace });
 
   // Written every time, because the app may have moved or been updated.
   const { path } = installSimulator(join(root, 'simulator'), { ...DEMO_SCENARIO, geminiDir });

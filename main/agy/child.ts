@@ -21,11 +21,12 @@ export class AgyChild {
   /** Resolves once it has exited and its output is read. */
   readonly exited: Promise<Exit>;
   readonly #stdin: NodeJS.WritableStream;
+  readonly #tap: Launch['tap'];
   #running = true;
   #stderr = '';
   #problem: TurnError | null = null;
 
-  constructor({ install, cwd, env }: Launch, args: string[], onLine: (line: string) => void) {
+  constructor({ install, cwd, env, tap }: Launch, args: string[], onLine: (line: string) => void) {
     const marked = newMarker();
     const subprocess = execa(install.path, args, {
       cwd,
@@ -38,11 +39,18 @@ export class AgyChild {
     });
     const { pid } = subprocess;
     this.family = pid === undefined ? null : { marker: marked.marker, pid, startedAt: Date.now() };
+    this.#tap = tap;
     this.#stdin = subprocess.stdin;
     // A write fails only when agy has gone, and its exit says more about that.
     this.#stdin.on('error', () => {});
 
-    const lines = new LineSplitter(LIMITS.lineBytes, { onLine, onTooLong: () => this.#refuseLongLine() });
+    const lines = new LineSplitter(LIMITS.lineBytes, {
+      onLine(line) {
+        tap?.('agy', line);
+        onLine(line);
+      },
+      onTooLong: () => this.#refuseLongLine(),
+    });
     subprocess.stdout.on('data', (chunk: Buffer) => lines.push(chunk));
     subprocess.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT);
@@ -83,7 +91,10 @@ export class AgyChild {
   }
 
   send(message: unknown): void {
-    if (this.#stdin.writable) this.#stdin.write(`${JSON.stringify(message)}\n`);
+    if (!this.#stdin.writable) return;
+    const line = JSON.stringify(message);
+    this.#tap?.('gimbal', line);
+    this.#stdin.write(`${line}\n`);
   }
 
   endInput(): void {

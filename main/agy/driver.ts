@@ -1,6 +1,7 @@
 import type { AgyInstall, SlashCommand } from '#shared/agy.ts';
 import type { Environment } from '#shared/contract/call.ts';
 import type { JsonObject } from '#shared/json.ts';
+import type { McpServer } from '#shared/mcp-servers.ts';
 import type { Model } from '#shared/models.ts';
 import type { QuestionBody } from '#shared/requests.ts';
 import type { DriverKind, TurnError } from '#shared/sessions.ts';
@@ -66,8 +67,11 @@ export interface Launch {
   /** Null starts a new conversation. */
   conversationId: string | null;
   addDirs: string[];
+  mcpServers: McpServer[];
   /** Whether hooks gate every call. */
   guarded: boolean;
+  /** Hears every line in both directions, for a recording. */
+  tap?: (from: 'agy' | 'gimbal', line: string) => void;
 }
 
 export interface Prompt {

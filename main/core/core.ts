@@ -5,6 +5,7 @@ import { Agy } from '../agy/service.ts';
 import { Guard } from '../guard/guard.ts';
 import { guardHandlers } from '../guard/handlers.ts';
 import { createHistory } from '../history/service.ts';
+import { createHandoff } from '../handoff/service.ts';
 import { sessionHandlers } from '../sessions/handlers.ts';
 import { Images } from '../sessions/images.ts';
 import type { TurnObserver } from '../sessions/live-session.ts';
@@ -63,7 +64,22 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   const requests = new Requests(emit);
   const records = new SessionRecords(new SessionStore(db), emit);
   const observers: TurnObserver[] = [];
-  const services = { db, dataDir, agy, guard, images, ledger, observers, records, requests, settings, emit, log };
+  const furnishing = () => Promise.resolve(null);
+  const services = {
+    furnishing,
+    db,
+    dataDir,
+    agy,
+    guard,
+    images,
+    ledger,
+    observers,
+    records,
+    requests,
+    settings,
+    emit,
+    log,
+  };
   const sessions = new Sessions(services);
   const windows = new Set<AbortSignal>();
   const history = createHistory({
@@ -75,6 +91,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
     isDriven: (conversationId) => sessions.isDriven(conversationId),
     isWatched: () => windows.size > 0,
   });
+  const handoff = createHandoff({ services, sessions, history });
 
   const handlers: Handlers<typeof calls> = {
     ...settingsHandlers,
@@ -82,6 +99,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
     ...sessionHandlers(sessions, services, values),
     ...guardHandlers(guard, sessions, history),
     ...history.handlers,
+    ...handoff.handlers,
   };
 
   await images.prune().catch(log);

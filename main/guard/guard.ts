@@ -2,7 +2,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import type { GuardChange, RuleSet } from '#shared/contract/guard.ts';
-import { BUILT_IN_RULES } from '#shared/guard-rules.ts';
 import type { Mode, UserRule, Verdict } from '#shared/guard.ts';
 import type { TrustBody } from '#shared/requests.ts';
 import type { DriverKind, Session } from '#shared/sessions.ts';
@@ -16,7 +15,7 @@ import type { ProcessLedger } from '../store/process-ledger.ts';
 import type { Database } from '../store/sqlite.ts';
 import { homeOf } from '../system/environment.ts';
 import { inspectFolder } from './folder-programs.ts';
-import { emptyHookDirs, hookDirOf, HookFolder } from './hooks/folder.ts';
+import { emptyHookDirs, hookDirOf, type Hooks } from './hooks/folder.ts';
 import { HookServer, type HookHandler } from './hooks/server.ts';
 import type { PolicyContext, ToolCall } from './policy/context.ts';
 import { createPolicy } from './policy/policy.ts';
@@ -90,7 +89,9 @@ export class Guard {
       writable: ['worktrees', 'scratch'].some((name) => scope.cwd.startsWith(join(dataDir, name, '/')))
         ? [scope.cwd]
         : [],
-      readable: sessionId ? [attachmentDirOf(dataDir, sessionId)] : [],
+      readable: sessionId
+        ? [attachmentDirOf(dataDir, sessionId), join(hookDirOf(dataDir, sessionId), '.agents', 'skills')]
+        : [],
       platform: process.platform,
       disabledRules: scope.waived ? [...rules.disabled, scope.waived] : rules.disabled,
       userRules: rules.user.filter((rule) => holdsIn(rule, scope.project)),
@@ -99,11 +100,6 @@ export class Guard {
 
   judge({ name, args }: ToolCall, scope: Scope): Promise<Verdict> {
     return this.policy.judge({ name, args }, this.contextOf(scope));
-  }
-
-  /** For a session without the guard, where no rule applies. */
-  judgeByMode(call: ToolCall, scope: Scope): Promise<Verdict> {
-    return this.policy.judge(call, this.contextOf(scope, { disabled: BUILT_IN_RULES.map(({ id }) => id), user: [] }));
   }
 
   /** What "always allow" would add. Only the mode's question can be settled by an allow rule. */
@@ -148,9 +144,8 @@ export class Guard {
     return command && !run.options.noTools ? new StopCheck({ command, cwd: session.cwd, run, ledger, settings }) : null;
   }
 
-  async openHooks(sessionId: string, driver: DriverKind, env: Environment, handler: HookHandler): Promise<HookFolder> {
-    const channel = await this.#hooks.open(handler);
-    return new HookFolder(hookDirOf(this.dataDir, sessionId), channel, { driver, curl: findOnPath('curl', env) });
+  async openHooks(driver: DriverKind, env: Environment, handler: HookHandler): Promise<Hooks> {
+    return { channel: await this.#hooks.open(handler), driver, curl: findOnPath('curl', env) };
   }
 
   async close(): Promise<void> {

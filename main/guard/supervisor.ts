@@ -9,7 +9,8 @@ import { callOfHook, HOOK_SECONDS, type Hook, type HookReply } from '../agy/hook
 import type { CallStep, Recorder } from '../sessions/recorder.ts';
 import type { Wait } from '../sessions/requests.ts';
 import type { TurnRun } from '../sessions/turn-run.ts';
-import { hookDirOf, type HookFolder } from './hooks/folder.ts';
+import { hookDirOf, type Hooks } from './hooks/folder.ts';
+import { judgeByMode } from './policy/modes.ts';
 import { TurnWatch } from './turn-watch.ts';
 import type { Guard, Scope } from './guard.ts';
 
@@ -40,13 +41,13 @@ export class Supervisor {
     this.#live = live;
   }
 
-  openHooks(driver: DriverKind, launch: Launch): Promise<HookFolder> {
+  /** Readies the guard for a new agy process. Null for one that runs without it. */
+  async openHooks(driver: DriverKind, launch: Launch): Promise<Hooks | null> {
     this.#driver = driver;
     this.#launch = launch;
     this.#main = null;
-    return this.#guard.openHooks(this.#live.session.id, driver, launch.env, (hook, signal) =>
-      this.#onHook(hook, signal),
-    );
+    if (!launch.guarded) return null;
+    return this.#guard.openHooks(driver, launch.env, (hook, signal) => this.#onHook(hook, signal));
   }
 
   beginTurn(run: TurnRun): TurnWatch {
@@ -121,7 +122,7 @@ export class Supervisor {
     const noTools = this.#watch?.noTools;
     if (noTools && call.name !== 'finish') return { decision: 'deny', rule: 'no-tools', reason: noTools };
     const scope: Scope = { ...session, sessionId: session.id, env: this.#launch.env, artifactDir };
-    if (!session.guarded) return this.#guard.judgeByMode(call, scope);
+    if (!session.guarded) return judgeByMode(call.name, session.mode);
     const verdict = await this.#guard.judge(call, scope);
     if (verdict.decision !== 'deny' || !this.#watch?.takeGrant(call, verdict.rule)) return verdict;
     const without = await this.#guard.judge(call, { ...scope, waived: verdict.rule });

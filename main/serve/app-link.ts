@@ -10,6 +10,7 @@ import { makePrivateDir } from '../core/paths.ts';
 import { readLoginEnvironment } from '../system/environment.ts';
 import { tryToConnect } from './client.ts';
 import { tryToHost } from './host.ts';
+import { hostIsStuck } from './wire.ts';
 
 const PATIENCE_MS = 30_000;
 
@@ -57,10 +58,7 @@ export async function linkApp(options: CoreOptions): Promise<AppLink> {
       void client.closed.then(reopen);
       return { connection: client };
     }
-    throw new GimbalError(
-      'host_lost',
-      `Another Gimbal holds ${dataDir} but does not answer. End that process, then try again.`,
-    );
+    throw hostIsStuck(dataDir);
   }
 
   async function attach(): Promise<Line> {

@@ -5,7 +5,10 @@ import type { Batch, Connection } from '#shared/contract/index.ts';
 import { GimbalError, type Failure } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
 import { socketPath } from '../core/paths.ts';
-import { receive, send, tokenFileOf, type HostMessage } from './wire.ts';
+import { within } from '../system/timing.ts';
+import { hostIsStuck, receive, send, tokenFileOf, type HostMessage } from './wire.ts';
+
+const GREETING_MS = 20_000;
 
 export interface Client extends Connection {
   /** Resolves when either side has hung up. */
@@ -52,7 +55,10 @@ export async function tryToConnect(dataDir: string, caller: Omit<Caller, 'signal
     else pending.get(message.id)?.reject(toError(message.failure));
     pending.delete(message.id);
   });
-  if (!(await greeting.promise)) return null;
+  const greeted = await within(GREETING_MS, greeting.promise);
+  if (!greeted) socket.destroy();
+  if (greeted === undefined) throw hostIsStuck(dataDir);
+  if (!greeted) return null;
 
   return {
     closed: closed.promise,

@@ -11,7 +11,7 @@ import { createCore, type Core, type CoreOptions } from '../core/core.ts';
 import { makePrivateDir, socketPath } from '../core/paths.ts';
 import { explainStorageError } from '../store/database.ts';
 import { takeLock } from './lock.ts';
-import { receive, send, tokenFileOf } from './wire.ts';
+import { pidFileOf, receive, send, tokenFileOf } from './wire.ts';
 
 const hello = z.object({
   type: z.literal('hello'),
@@ -83,6 +83,7 @@ async function listen(core: Core, dataDir: string) {
   const address = socketPath(dataDir, 'host');
   const isFile = process.platform !== 'win32';
   writeFileSync(tokenFileOf(dataDir), token, { mode: 0o600 });
+  writeFileSync(pidFileOf(dataDir), `${process.pid}\n`, { mode: 0o600 });
   if (isFile) rmSync(address, { force: true });
   await once(server.listen(address), 'listening');
   if (isFile) chmodSync(address, 0o600);

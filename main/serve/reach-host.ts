@@ -7,6 +7,7 @@ import { hostLogOf } from '../core/log.ts';
 import { dataDirOf, makePrivateDir } from '../core/paths.ts';
 import { entryPath } from '../entries.ts';
 import { tryToConnect, type Client } from './client.ts';
+import { hostIsStuck } from './wire.ts';
 
 const PATIENCE_MS = 30_000;
 
@@ -54,8 +55,5 @@ export async function reachHost(caller: Omit<Caller, 'signal'>): Promise<Client>
     if (typeof report === 'object') throw new GimbalError(report.kind, report.message);
     lastStart = Date.now();
   }
-  throw new GimbalError(
-    'host_lost',
-    `Another Gimbal holds ${dataDir} but does not answer. End that process, then try again.`,
-  );
+  throw hostIsStuck(dataDir);
 }

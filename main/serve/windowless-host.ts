@@ -17,11 +17,16 @@ function report(message: HostReport): Promise<unknown> {
 function stayWhileNeeded(host: Host): void {
   const exit = () => void host.close().finally(() => process.exit());
   let neededAt = Date.now();
+  let idleSince = neededAt;
   setInterval(() => {
     const clients = host.clients();
-    if (host.core.isBusy() || clients.includes('command')) neededAt = Date.now();
-    // An app that is waiting takes over at once.
-    else if (clients.length > 0 || Date.now() - neededAt > LINGER_MS) exit();
+    const isBusy = host.core.isBusy();
+    if (isBusy || clients.includes('command')) neededAt = Date.now();
+    if (isBusy) idleSince = Date.now();
+    // A waiting app takes over. A command between two of its calls is given a moment; an editor's door reconnects.
+    const mayStepDown =
+      clients.includes('window') && !isBusy && (!clients.includes('command') || Date.now() - idleSince > LINGER_MS);
+    if (mayStepDown || Date.now() - neededAt > LINGER_MS) exit();
   }, 50);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, exit);
   process.on('uncaughtException', (error) => {

@@ -2,7 +2,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import type { Caller } from '#shared/contract/call.ts';
 import type { Batch } from '#shared/contract/index.ts';
-import type { Failure } from '#shared/errors.ts';
+import { GimbalError, type Failure } from '#shared/errors.ts';
 import { parseObject, type JsonObject } from '#shared/json.ts';
 import { LineSplitter } from '../system/lines.ts';
 
@@ -12,6 +12,15 @@ const LARGEST_MESSAGE = 256 * 1024 * 1024;
 
 /** A named pipe has no folder to keep other users out, so a client also proves that it can read this file. */
 export const tokenFileOf = (dataDir: string): string => join(dataDir, 'host.token');
+
+/** Only for a person who has to end a stuck host. The lock says whether there is one. */
+export const pidFileOf = (dataDir: string): string => join(dataDir, 'host.pid');
+
+export const hostIsStuck = (dataDir: string): GimbalError =>
+  new GimbalError(
+    'host_lost',
+    `Another Gimbal holds ${dataDir} but does not answer. End the process named in ${pidFileOf(dataDir)}, then try again.`,
+  );
 
 export type ClientMessage =
   | { type: 'hello'; version: string; token: string; caller: Omit<Caller, 'signal'> }

@@ -1,5 +1,6 @@
-import type { SessionChange } from '#shared/contract/sessions.ts';
+import type { Change } from '#shared/contract/index.ts';
 import { GimbalError, toFailure } from '#shared/errors.ts';
+import { isHandoffRequest, NO_TOOLS_REASON } from '#shared/handoff.ts';
 import { modelsDiffer } from '#shared/models.ts';
 import { redactDeep } from '#shared/redact.ts';
 import type { Answer, RequestBody } from '#shared/requests.ts';
@@ -10,6 +11,7 @@ import type { DriverEvent, Launch, Outcome, Prompt } from '../agy/driver.ts';
 import { chooseDriver } from '../agy/probe.ts';
 import type { Agy } from '../agy/service.ts';
 import type { Guard } from '../guard/guard.ts';
+import { hookDirOf, type Furnishing } from '../guard/hooks/folder.ts';
 import { Supervisor } from '../guard/supervisor.ts';
 import type { TurnWatch } from '../guard/turn-watch.ts';
 import { explainStorageError } from '../store/database.ts';
@@ -43,8 +45,9 @@ export interface Services {
   observers: TurnObserver[];
   records: SessionRecords;
   requests: Requests;
+  furnishing: () => Promise<Furnishing | null>;
   settings: () => Settings;
-  emit: (change: SessionChange, key: string) => void;
+  emit: (change: Change, key?: string) => void;
   /** For a failure that has no caller and no turn to go to. */
   log: (error: unknown) => void;
 }
@@ -78,6 +81,7 @@ export class LiveSession {
           return answer?.choice === 'reply' ? answer.values : null;
         },
       },
+      folderPath: hookDirOf(services.dataDir, id),
       openHooks: (kind, launch) => this.#supervisor.openHooks(kind, launch),
       onChange: (info) => {
         if (!info) this.#announcedModel = null;
@@ -105,7 +109,9 @@ export class LiveSession {
   async execute(queued: Turn, options: TurnOptions): Promise<void> {
     const { records, settings, log } = this.#services;
     const timeoutMs = options.timeoutMs ?? settings().turnMinutes * 60_000;
-    const run = new TurnRun(queued, { ...options, timeoutMs }, (turn) => records.saveTurn(turn));
+    // Told by its text, so that it still holds for a request that was queued before a restart.
+    const noTools = isHandoffRequest(queued.promptPreview) ? NO_TOOLS_REASON : options.noTools;
+    const run = new TurnRun(queued, { ...options, timeoutMs, noTools }, (turn) => records.saveTurn(turn));
     let outcome: Outcome;
     try {
       const prompt = this.#begin(run);
@@ -162,6 +168,7 @@ export class LiveSession {
 
   #recordPrompt(text: string, images: ImageRef[]): void {
     this.recorder.add({ kind: 'message', role: 'user', text, ...(images.length > 0 && { images }) });
+    if (isHandoffRequest(text)) return;
     this.#services.records.update(this.#id, { lastPrompt: preview(text), lastReply: '', lastActivity: Date.now() });
   }
 
@@ -178,7 +185,8 @@ export class LiveSession {
 
     let prompt = driver === 'stream' ? { ...first, images: await images.share(this.#id, first.images) } : first;
     const addDirs = driver === 'stream' ? images.sharedDirs(this.#id) : [];
-    const launch = { install, cwd, env: run.options.env, model: run.turn.model.requested, addDirs, guarded };
+    const { env, mcpServers = [] } = run.options;
+    const launch = { install, cwd, env, model: run.turn.model.requested, addDirs, guarded, mcpServers };
     for (;;) {
       const outcome = await this.#send(run, { ...launch, conversationId: this.session.conversationId }, prompt);
       // With working hooks the check ran when agy wanted to finish, and its result still stands.
@@ -201,8 +209,8 @@ export class LiveSession {
   }
 
   async #send(run: TurnRun, launch: Launch, prompt: Prompt): Promise<Outcome> {
-    run.signal.throwIfAborted();
-    const driver = await this.#process.acquire(run.turn.driver, launch, prompt);
+    const furnishing = await run.unlessStopped(this.#services.furnishing());
+    const driver = await this.#process.acquire(run.turn.driver, launch, prompt, furnishing);
     run.signal.throwIfAborted();
     if (this.#announcedModel) this.#onEvent({ type: 'model', name: this.#announcedModel });
     const ending = driver.prompt(prompt);

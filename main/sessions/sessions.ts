@@ -243,7 +243,7 @@ export class Sessions {
     })();
     if (caller.interactive && caller.signal) requests.attend(session.id, caller.signal);
     this.live(session.id).modeChanged();
-    this.scheduler.add(turn, { ...extras, env: caller.env, timeoutMs: input.timeoutMs });
+    this.scheduler.add(turn, { ...extras, env: caller.env, timeoutMs: input.timeoutMs, mcpServers: input.mcpServers });
     return this.records.store.turn(turn.id);
   }
 

@@ -1,4 +1,5 @@
 import type { Environment } from '#shared/contract/call.ts';
+import type { McpServer } from '#shared/mcp-servers.ts';
 import type { Turn } from '#shared/sessions.ts';
 import type { Outcome } from '../agy/driver.ts';
 import { PausableTimer } from '../system/timing.ts';
@@ -7,6 +8,7 @@ import { PausableTimer } from '../system/timing.ts';
 export interface TurnOptions {
   env: Environment;
   timeoutMs?: number;
+  mcpServers?: McpServer[];
   /** Denies every call, with this reason. Such a turn also skips the stop check. */
   noTools?: string;
   /** One call that a built-in rule should let pass, once. */

@@ -3,7 +3,7 @@ import type { AgyProcessInfo, DriverKind } from '#shared/sessions.ts';
 import { AcpDriver } from '../agy/acp/driver.ts';
 import type { Driver, DriverListener, Launch, Outcome, Prompt } from '../agy/driver.ts';
 import { needsOwnProcess, StreamDriver } from '../agy/stream/driver.ts';
-import type { HookFolder } from '../guard/hooks/folder.ts';
+import { openAddedFolder, type AddedFolder, type Furnishing, type Hooks } from '../guard/hooks/folder.ts';
 import type { ProcessLedger } from '../store/process-ledger.ts';
 import { livingMembers } from '../system/process-family.ts';
 import { within } from '../system/timing.ts';
@@ -25,7 +25,8 @@ function optionsKey(kind: DriverKind, { conversationId: _resumed, env, ...launch
 interface Dependencies {
   ledger: ProcessLedger;
   listener: DriverListener;
-  openHooks(kind: DriverKind, launch: Launch): Promise<HookFolder>;
+  folderPath: string;
+  openHooks(kind: DriverKind, launch: Launch): Promise<Hooks | null>;
   onChange(info: AgyProcessInfo | null): void;
   onTampering(files: string[]): void;
   onError(error: unknown): void;
@@ -34,7 +35,7 @@ interface Dependencies {
 interface Running {
   driver: Driver;
   key: string;
-  hooks: HookFolder | null;
+  folder: AddedFolder | null;
   turns: number;
 }
 
@@ -53,12 +54,12 @@ export class WarmProcess {
     return this.#running?.driver ?? null;
   }
 
-  async acquire(kind: DriverKind, launch: Launch, prompt: Prompt): Promise<Driver> {
+  async acquire(kind: DriverKind, launch: Launch, prompt: Prompt, furnishing: Furnishing | null): Promise<Driver> {
     clearTimeout(this.#idleTimer);
-    const key = optionsKey(kind, launch);
+    const key = `${optionsKey(kind, launch)} ${furnishing?.key}`;
     const fits = this.#running?.key === key && !(kind === 'stream' && needsOwnProcess(launch, prompt));
     if (!fits || !this.#isSound()) await this.close();
-    this.#running ??= await this.#start(kind, launch, prompt, key);
+    this.#running ??= { ...(await this.#start(kind, launch, prompt, furnishing)), key, turns: 0 };
     this.#running.turns++;
     this.#report('busy');
     return this.#running.driver;
@@ -88,24 +89,25 @@ export class WarmProcess {
   }
 
   #isSound(): boolean {
-    return this.#running !== null && this.#running.driver.reusable && !this.#running.hooks?.changedFiles().length;
+    return this.#running !== null && this.#running.driver.reusable && !this.#running.folder?.changedFiles().length;
   }
 
-  async #start(kind: DriverKind, options: Launch, prompt: Prompt, key: string): Promise<Running> {
+  async #start(kind: DriverKind, options: Launch, prompt: Prompt, furnishing: Furnishing | null) {
     const { ledger, listener } = this.#deps;
-    const hooks = options.guarded ? await this.#deps.openHooks(kind, options) : null;
-    const launch = hooks ? { ...options, addDirs: [hooks.dir, ...options.addDirs] } : options;
+    const hooks = await this.#deps.openHooks(kind, options);
+    const folder = hooks || furnishing ? await openAddedFolder(this.#deps.folderPath, hooks, furnishing) : null;
+    const launch = folder ? { ...options, addDirs: [folder.dir, ...options.addDirs] } : options;
     let driver: Driver | undefined;
     try {
       driver = kind === 'acp' ? new AcpDriver(launch, listener) : new StreamDriver(launch, prompt, listener);
       if (driver.child.family) ledger.add(driver.child.family);
     } catch (error) {
       await driver?.child.kill();
-      hooks?.close();
+      folder?.close();
       throw error;
     }
     void driver.child.exited.then(() => (this.driver === driver ? this.kill() : undefined));
-    return { driver, key, hooks, turns: 0 };
+    return { driver, folder };
   }
 
   /** Endings are chained, so that the hook folder is never emptied under the next process. */
@@ -120,10 +122,10 @@ export class WarmProcess {
     return this.#ending;
   }
 
-  async #dispose({ driver: { child }, hooks }: Running, manner: 'close' | 'kill'): Promise<void> {
+  async #dispose({ driver: { child }, folder }: Running, manner: 'close' | 'kill'): Promise<void> {
     await child[manner]();
-    const changed = hooks?.changedFiles() ?? [];
-    hooks?.close();
+    const changed = folder?.changedFiles() ?? [];
+    folder?.close();
     if (changed.length > 0) this.#deps.onTampering(changed);
     if (child.family) this.#deps.ledger.remove(child.family);
     this.#deps.onChange(null);

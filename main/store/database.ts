@@ -4,10 +4,12 @@ import { migrate } from './migrate.ts';
 import { sessions } from './migrations/001-sessions.ts';
 import { history } from './migrations/002-history.ts';
 import { guard } from './migrations/003-guard.ts';
+import { workspace } from './migrations/004-workspace.ts';
+import { handoff } from './migrations/005-handoff.ts';
 import { openPrivateDatabase, type Database } from './sqlite.ts';
 
 /** A released migration never changes: add another. */
-const MIGRATIONS = [sessions, history, guard];
+const MIGRATIONS = [sessions, history, guard, workspace, handoff];
 
 /** Says what to do about an error from SQLite or the disk. Any other error is returned as it is. */
 export function explainStorageError(error: unknown, dataDir: string): unknown {

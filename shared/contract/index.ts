@@ -3,10 +3,18 @@ import { agyCalls, settingsCalls, type AppChange } from './app.ts';
 import type { OutputOf } from './call.ts';
 import { guardCalls, type GuardChange } from './guard.ts';
 import { historyCalls, type HistoryChange } from './history.ts';
+import { handoffCalls, type HandoffChange } from './handoff.ts';
 import { sessionCalls, type SessionChange } from './sessions.ts';
 
 /** Everything that the core can be asked, through any door. */
-export const calls = { ...agyCalls, ...settingsCalls, ...sessionCalls, ...guardCalls, ...historyCalls };
+export const calls = {
+  ...agyCalls,
+  ...settingsCalls,
+  ...sessionCalls,
+  ...guardCalls,
+  ...historyCalls,
+  ...handoffCalls,
+};
 
 export type CallName = keyof typeof calls;
 
@@ -17,7 +25,7 @@ export type Output<Name extends CallName> = OutputOf<(typeof calls)[Name]>;
 export type CallFunction = <Name extends CallName>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
 
 /** A change carries the whole new state of one thing, so applying it twice does no harm. */
-export type Change = AppChange | SessionChange | GuardChange | HistoryChange;
+export type Change = AppChange | SessionChange | GuardChange | HistoryChange | HandoffChange;
 
 export interface Batch {
   /** Differs for each start of a host. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MODES } from '../guard.ts';
+import { mcpServer } from '../mcp-servers.ts';
 import { answer, type Request } from '../requests.ts';
 import { DRIVER_CHOICES, type Draft, type Session, type Turn } from '../sessions.ts';
 import type { ImageRef, Step, StepPage } from '../steps.ts';
@@ -13,6 +14,8 @@ const turnInput = {
   model: id.optional(),
   effort: id.optional(),
   mode: z.enum(MODES).optional(),
+  /** An editor's servers, for this turn's agy. */
+  mcpServers: z.array(mcpServer).optional(),
   check: z.string().max(4096).optional(),
   timeoutMs: z
     .int()

@@ -14,6 +14,7 @@ import {
   type Prompt,
 } from '../driver.ts';
 import { exitFailure, failure, lostConversation } from '../failures.ts';
+import { serversLeftOut } from '../mcp-servers.ts';
 import { unknownStep } from '../unknown.ts';
 import { readQuestion, writeAnswer } from './forms.ts';
 import { RpcError, RpcPeer } from './peer.ts';
@@ -72,6 +73,9 @@ export class AcpDriver implements Driver {
       onUnreadable: (line) => this.#emit([unknownStep('Unreadable line from agy', line)]),
     });
     const args = ['acp', ...launch.addDirs.flatMap((dir) => ['--add-dir', dir])];
+    // agy's documentation requires it for HTTP servers.
+    if (launch.mcpServers.some((server) => 'url' in server && server.type === 'http'))
+      args.push('--process-per-session');
     this.child = new AgyChild(launch, args, (line) => this.#peer.receive(line));
     void this.child.exited.then(() => this.#peer.abandonIncoming());
   }
@@ -134,7 +138,7 @@ export class AcpDriver implements Driver {
   }
 
   async #open(): Promise<string> {
-    const { agentInfo } = await this.#peer.request('initialize', {
+    const { agentInfo, agentCapabilities } = await this.#peer.request('initialize', {
       protocolVersion: 1,
       clientCapabilities: { elicitation: { form: {} } },
       clientInfo: { name: 'gimbal', version: VERSION },
@@ -144,7 +148,7 @@ export class AcpDriver implements Driver {
       throw new GimbalError('agy_broken', message);
     }
 
-    const opened = await this.#openConversation();
+    const opened = await this.#openConversation(asObject(asObject(agentCapabilities).mcpCapabilities).sse === true);
     const sessionId = this.#launch.conversationId ?? asString(opened.sessionId);
     if (sessionId === null) throw new GimbalError('agy', 'agy opened a conversation without an id. Try "agy update".');
     this.#emit([{ type: 'conversation', id: sessionId }, ...this.#translator.sessionOpened(opened)]);
@@ -158,11 +162,14 @@ export class AcpDriver implements Driver {
     return sessionId;
   }
 
-  async #openConversation(): Promise<JsonObject> {
-    const { cwd, conversationId } = this.#launch;
-    if (conversationId === null) return this.#peer.request('session/new', { cwd, mcpServers: [] });
+  async #openConversation(takesSse: boolean): Promise<JsonObject> {
+    const { cwd, conversationId, mcpServers: offered } = this.#launch;
+    const unfit = offered.filter((server) => 'url' in server && server.type === 'sse' && !takesSse);
+    const mcpServers = offered.filter((server) => !unfit.includes(server));
+    this.#emit(serversLeftOut(unfit, 'it does not support SSE'));
+    if (conversationId === null) return this.#peer.request('session/new', { cwd, mcpServers });
     // `session/load` would succeed for a lost conversation too, with nothing in it.
-    return this.#peer.request('session/resume', { sessionId: conversationId, cwd, mcpServers: [] });
+    return this.#peer.request('session/resume', { sessionId: conversationId, cwd, mcpServers });
   }
 
   async #setModel(sessionId: string, modelId: string): Promise<void> {

@@ -4,6 +4,7 @@ import { within } from '../../system/timing.ts';
 import { AgyChild } from '../child.ts';
 import { COMPLETED, type Driver, type DriverListener, type Launch, type Outcome, type Prompt } from '../driver.ts';
 import { exitFailure, failure, lostConversation } from '../failures.ts';
+import { serversLeftOut } from '../mcp-servers.ts';
 import { isAtLeast } from '../probe.ts';
 import { StreamTranslator } from './translator.ts';
 
@@ -62,6 +63,7 @@ export class StreamDriver implements Driver {
       throw new GimbalError('limit', message);
     }
     const args = argumentsFor(launch, this.#promptIsArgument ? text : null);
+    for (const event of serversLeftOut(launch.mcpServers, 'only the ACP driver can pass them')) listener.onEvent(event);
     this.child = new AgyChild(launch, args, (line) => this.#onLine(line));
   }
 

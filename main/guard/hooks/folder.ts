@@ -32,39 +32,61 @@ function hashFiles(dir: string): Map<string, string> {
   return new Map(hashes);
 }
 
-/** The private folder that gives one agy process its hooks. */
-export class HookFolder {
-  readonly dir: string;
-  readonly #channel: HookChannel;
-  readonly #hashes: Map<string, string>;
+/** Skills and MCP servers that the user shares with sessions. */
+export interface Furnishing {
+  /** Changes whenever the contents would. */
+  key: string;
+  install(agentsDir: string): Promise<void>;
+}
 
-  constructor(dir: string, channel: HookChannel, { driver, curl }: { driver: DriverKind; curl: string | undefined }) {
-    this.dir = dir;
-    this.#channel = channel;
-    empty(dir);
-    const agents = makePrivateDir(join(dir, '.agents'));
-    const relay = relayFor(channel, { dir: agents, curl, platform: process.platform });
-    const hooks = JSON.stringify(
-      hooksFile(driver, (event) => relay.commandFor(event)),
-      null,
-      2,
-    );
-    for (const [name, text] of Object.entries({ ...relay.files, 'hooks.json': hooks })) {
-      writeFileSync(join(agents, name), text, { mode: 0o600 });
-    }
-    this.#hashes = hashFiles(dir);
+export interface Hooks {
+  channel: HookChannel;
+  driver: DriverKind;
+  curl: string | undefined;
+}
+
+function writeHooks(agentsDir: string, { channel, driver, curl }: Hooks): void {
+  const relay = relayFor(channel, { dir: agentsDir, curl, platform: process.platform });
+  const hooks = JSON.stringify(
+    hooksFile(driver, (event) => relay.commandFor(event)),
+    null,
+    2,
+  );
+  for (const [name, text] of Object.entries({ ...relay.files, 'hooks.json': hooks })) {
+    writeFileSync(join(agentsDir, name), text, { mode: 0o600 });
   }
+}
 
+/** The private folder that gives one agy process its hooks and what the user shares. */
+export interface AddedFolder {
+  dir: string;
   /** What was added, changed or removed since the folder was written. */
-  changedFiles(): string[] {
-    const now = hashFiles(this.dir);
-    return [...new Set([...this.#hashes.keys(), ...now.keys()])].filter(
-      (file) => now.get(file) !== this.#hashes.get(file),
-    );
-  }
+  changedFiles(): string[];
+  close(): void;
+}
 
-  close(): void {
-    this.#channel.close();
-    empty(this.dir);
+export async function openAddedFolder(
+  dir: string,
+  hooks: Hooks | null,
+  furnishing: Furnishing | null,
+): Promise<AddedFolder> {
+  const close = () => {
+    hooks?.channel.close();
+    empty(dir);
+  };
+  try {
+    empty(dir);
+    const agentsDir = makePrivateDir(join(dir, '.agents'));
+    await furnishing?.install(agentsDir);
+    if (hooks) writeHooks(agentsDir, hooks);
+  } catch (error) {
+    close();
+    throw error;
   }
+  const before = hashFiles(dir);
+  const changedFiles = () => {
+    const now = hashFiles(dir);
+    return [...new Set([...before.keys(), ...now.keys()])].filter((file) => now.get(file) !== before.get(file));
+  };
+  return { dir, changedFiles, close };
 }

@@ -1,27 +1,13 @@
 import { messageOf } from '#shared/errors.ts';
 import { BUILT_IN_RULES, UNKNOWN_VALUE_RULE } from '#shared/guard-rules.ts';
-import type { Decision, Mode, Verdict } from '#shared/guard.ts';
-import { analyseCall, type Analysis, type CallKind } from './calls.ts';
+import type { Mode, Verdict } from '#shared/guard.ts';
+import { analyseCall, type Analysis } from './calls.ts';
 import type { PolicyContext, ToolCall } from './context.ts';
 import type { Findings } from './findings.ts';
+import { MODE_TABLE, modeVerdict } from './modes.ts';
 import { judgeByUserRules, type Subject } from './user-rules.ts';
 import { display } from './values.ts';
 import { unreadable } from './verdicts.ts';
-
-const MODE_TABLE: Record<Mode, Record<CallKind, Decision>> = {
-  agent: { read: 'allow', write: 'ask', command: 'ask', other: 'ask' },
-  accept_edits: { read: 'allow', write: 'allow', command: 'ask', other: 'ask' },
-  plan: { read: 'allow', write: 'deny', command: 'ask', other: 'ask' },
-  dont_ask: { read: 'allow', write: 'deny', command: 'deny', other: 'deny' },
-  bypass: { read: 'allow', write: 'allow', command: 'allow', other: 'allow' },
-};
-
-const CALLS: Record<CallKind, string> = {
-  read: 'this',
-  write: 'file changes',
-  command: 'commands',
-  other: 'MCP and unknown tools',
-};
 
 /** What the policy says of one call. It may look at the file system and never runs anything. Any failure denies. */
 export function judge(call: ToolCall, context: PolicyContext): Verdict {
@@ -59,17 +45,6 @@ function toCover({ kind, findings }: Analysis, mode: Mode): Subject['toCover'] {
   const edits = MODE_TABLE[mode].write === 'allow' ? [] : findings.redirected;
   const paths = edits.filter(({ real }) => !['temp', 'artifact'].includes(findings.places.kindOf(real)));
   return { commands: findings.written, paths };
-}
-
-function modeVerdict(mode: Mode, kind: CallKind): Verdict {
-  const decision = MODE_TABLE[mode][kind];
-  const advice = mode === 'plan' ? 'Describe the change in your plan.' : 'Go on without it, and say what you left out.';
-  const reason = {
-    allow: `The ${mode} mode allows ${CALLS[kind]}.`,
-    ask: `The ${mode} mode asks before ${CALLS[kind]}.`,
-    deny: `The ${mode} mode does not allow ${CALLS[kind]}. ${advice}`,
-  }[decision];
-  return { decision, rule: `mode:${mode}`, reason };
 }
 
 function unknownVerdict(what: string, mode: Mode): Verdict {

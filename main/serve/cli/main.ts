@@ -3,6 +3,8 @@ import { codeOf, toFailure, type Failure } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
 import { Cli } from './cli.ts';
 import { addGuardCommands } from './guard-commands.ts';
+import { addHistoryCommands } from './history-commands.ts';
+import { addHandoffCommands } from './handoff-commands.ts';
 import { addSessionCommands } from './session-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 
@@ -20,7 +22,9 @@ const program = new Command('gimbal')
   .exitOverride();
 
 addSessionCommands(program, cli);
+addHistoryCommands(program, cli);
 addGuardCommands(program, cli);
+addHandoffCommands(program, cli);
 addSetupCommands(program, cli);
 
 function fail(error: Failure): void {
