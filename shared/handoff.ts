@@ -1,5 +1,4 @@
 import type { Failure } from './errors.ts';
-import type { Card } from './history.ts';
 
 export const BUDGET = { least: 200, usual: 8000, most: 400_000 } as const;
 
@@ -78,6 +77,8 @@ export type HandoffRequest =
 /** The editor's state for one conversation. */
 export interface Handoff {
   conversationId: string;
+  sessionId: string | null;
+  title: string;
   workspace: string | null;
   /** As agy or the transcript names it: an id or a label. */
   model: string | null;
@@ -89,6 +90,8 @@ export interface Handoff {
   request: HandoffRequest | null;
   /** Why the last request brought no handoff, or only part of one. */
   problem: Failure | null;
+  /** Why a fresh conversation would do better. */
+  advice: { reason: 'worn' | 'drift'; text: string } | null;
   canCompact: boolean;
   from: HandoffLink | null;
   to: HandoffLink[];
@@ -100,15 +103,4 @@ export interface PinnablePrompt {
   preview: string;
   pinned: boolean;
   compacted: boolean;
-}
-
-/** Why a fresh conversation would do better, or null. `overlap` counts files that it used and missed commits changed. */
-export function handoffAdvice(
-  { tier, compactions }: Pick<Card, 'tier' | 'compactions'>,
-  overlap: number,
-): string | null {
-  if (tier === 'heavy' || tier === 'polluted')
-    return `This conversation was compacted ${compactions} times, and each time it lost detail.`;
-  if (overlap === 0) return null;
-  return `Commits that this conversation never saw changed ${overlap === 1 ? 'a file' : `${overlap} files`} it worked with.`;
 }

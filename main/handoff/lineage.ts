@@ -20,7 +20,11 @@ export class Lineage implements TurnObserver {
   }
 
   /** A session passes on its folder, mode, check and driver. The new one is always guarded. */
-  async start(source: Source, input: { text: string; model?: string; cwd?: string }, caller: Caller): Promise<Turn> {
+  async start(
+    source: Source,
+    input: { text: string; model?: string; cwd?: string | null },
+    caller: Caller,
+  ): Promise<Turn> {
     const fromConversationId = conversationOf(source);
     const before = input.cwd === undefined ? source.session : null;
     const worktree = before && before.cwd !== before.project ? existingFolder(before.cwd) : null;
@@ -29,7 +33,7 @@ export class Lineage implements TurnObserver {
         prompt: input.text,
         imageIds: [],
         model: input.model ?? source.session?.model ?? undefined,
-        cwd: input.cwd ?? before?.project ?? source.places.workspace,
+        cwd: input.cwd === undefined ? (before?.project ?? source.places.workspace) : input.cwd,
         mode: before?.mode,
         check: before?.check ?? undefined,
         driver: before?.driver,

@@ -7,6 +7,7 @@ import type { History } from '../history/service.ts';
 import type { Services } from '../sessions/live-session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { preview } from '../sessions/turn-summary.ts';
+import { adviceFor } from './advice.ts';
 import { Asking, routeOf, sendTo } from './asking.ts';
 import { exportPage } from './export.ts';
 import { Lineage } from './lineage.ts';
@@ -51,11 +52,13 @@ export function createHandoff({ services, sessions, history }: Dependencies): {
 
   async function stateOf(source: Source, caller: Caller): Promise<Handoff> {
     const conversationId = conversationOf(source);
-    const compactable = await canCompact(source, caller);
+    const [compactable, advice] = await Promise.all([canCompact(source, caller), adviceFor(source)]);
     const request = await asking.check(source);
     const { focus, text, problem } = store.draft(conversationId);
     return {
       conversationId,
+      sessionId: source.session?.id ?? null,
+      title: source.session?.title ?? source.head.title,
       workspace: source.places.workspace,
       model: source.session?.model ?? source.detail?.card.model ?? null,
       focus,
@@ -63,6 +66,7 @@ export function createHandoff({ services, sessions, history }: Dependencies): {
       route: routeOf(source),
       request,
       problem,
+      advice,
       canCompact: compactable,
       ...lineage.links(source),
     };

@@ -22,7 +22,12 @@ export const handoffCalls = {
   'handoff.ask': returns<Handoff>().given({ id, focus: focus.default('') }),
   'handoff.cancel': returns<Handoff>().given({ id }),
   /** Starts a linked session with `text` as its first prompt, by default in the conversation's folder. */
-  'handoff.start': returns<Turn>().given({ id, text: z.string(), model: id.optional(), cwd: path.optional() }),
+  'handoff.start': returns<Turn>().given({
+    id,
+    text: z.string(),
+    model: id.optional(),
+    cwd: path.nullable().optional(),
+  }),
   'handoff.prompts': returns<PinnablePrompt[]>().given({ id }),
   'handoff.pin': returns<null>().given({ id, key: id, pinned: z.boolean() }),
   /** Sends `/compact`. */
