@@ -1,0 +1,12 @@
+export const doors = `
+  CREATE TABLE threads (
+    id TEXT PRIMARY KEY,
+    session_id TEXT UNIQUE REFERENCES sessions ON DELETE SET NULL,
+    record TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE delegations (
+    session_id TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    client TEXT NOT NULL
+  ) STRICT;
+`;
