@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { statSync } from 'node:fs';
+import { Worker } from 'node:worker_threads';
+import type { Caller } from '#shared/contract/call.ts';
+import type { Check, DoctorReport } from '#shared/doctor.ts';
+import { messageOf } from '#shared/errors.ts';
+import { geminiDirOf } from '../core/paths.ts';
+import { entryPath } from '../entries.ts';
+import type { History } from '../history/service.ts';
+import type { Services } from '../sessions/live-session.ts';
+import { homeOf } from '../system/environment.ts';
+import { checkAgy } from './agy-checks.ts';
+import { fail, runCheck, toReport } from './checks.ts';
+import { checkGit, checkIndex, checkRelay } from './own-checks.ts';
+import type { FileCheckOptions } from './worker.ts';
+
+const FILES_MS = 120_000;
+
+export interface DoctorDeps {
+  services: Pick<Services, 'agy' | 'db' | 'guard' | 'ledger' | 'log' | 'records' | 'settings'>;
+  history: History;
+}
+
+async function checkFiles(options: FileCheckOptions): Promise<Check[]> {
+  const worker = new Worker(entryPath('doctor-worker'), { workerData: options });
+  try {
+    const [checks] = (await once(worker, 'message', { signal: AbortSignal.timeout(FILES_MS) })) as [Check[]];
+    return checks;
+  } catch (error) {
+    return [{ id: 'files', title: 'Files', ...fail(`The files could not be checked: ${messageOf(error)}`) }];
+  } finally {
+    void worker.terminate();
+  }
+}
+
+/** Every check that spends no quota. */
+export async function examine({ services, history }: DoctorDeps, caller: Caller): Promise<DoctorReport> {
+  const { env } = caller;
+  const install = services.agy.install(env);
+  const files = install
+    .then(({ path }) => statSync(path).mtimeMs)
+    .catch(() => 0)
+    .then((agyChangedAt) => checkFiles({ geminiDir: geminiDirOf(env), databaseFile: services.db.name, agyChangedAt }));
+  const checks = await Promise.all([
+    ...checkAgy(install, env, services.settings()),
+    runCheck('relay', 'Hook relay', () => checkRelay(services.guard, env)),
+    files,
+    runCheck('index', 'Index', () => checkIndex(history, caller)),
+    runCheck('git', 'git', () => checkGit(env)),
+  ]);
+  return toReport(checks.flat(), homeOf(env));
+}

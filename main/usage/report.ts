@@ -1,0 +1,59 @@
+import type { Caller } from '#shared/contract/call.ts';
+import type { Project } from '#shared/history.ts';
+import { spendingOf } from '#shared/prices.ts';
+import type { UsageReport } from '#shared/usage.ts';
+import { folderKey, lastSegment } from '../history/formats/paths.ts';
+import type { History } from '../history/service.ts';
+import type { SessionStore } from '../sessions/store.ts';
+import type { Ledger } from './ledger.ts';
+
+const NO_PROJECT = 'General';
+
+/** Two projects of one name are told apart by their folders. */
+function namesById(projects: Project[]): Map<string | null, string> {
+  const namesakes = Map.groupBy(projects, ({ name }) => name);
+  return new Map(
+    projects.map(({ id, name, folders }) => [
+      id,
+      namesakes.get(name)?.length === 1 && name !== NO_PROJECT ? name : `${name} (${folders[0] ?? id})`,
+    ]),
+  );
+}
+
+/** Antigravity's files give each model call. Where they hold no counts, a session of Gimbal's gives its turns' totals. */
+export async function reportUsage(
+  ledger: Ledger,
+  { history, store }: { history: History; store: SessionStore },
+  caller: Caller,
+): Promise<UsageReport> {
+  const { summaries, problems } = await history.handlers['history.list']({ all: true }, caller);
+  const projects = await history.projects();
+  const names = namesById(projects);
+  const measured = new Set<string | null>();
+
+  let after: string | null = null;
+  do {
+    const { items, next } = await history.usage(after);
+    for (const call of items) {
+      measured.add(call.conversationId);
+      ledger.add(names.get(call.projectId) ?? NO_PROJECT, call);
+    }
+    after = next;
+  } while (after !== null);
+
+  const byFolder = new Map(
+    projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)),
+  );
+  for (const session of store
+    .sessions()
+    .filter(({ conversationId, usage }) => usage && !measured.has(conversationId))) {
+    const project = names.get(byFolder.get(folderKey(session.project)) ?? null) ?? lastSegment(session.project);
+    for (const spending of store.turns(session.id).map(spendingOf)) if (spending) ledger.add(project, spending);
+    if (session.conversationId !== null) measured.add(session.conversationId);
+  }
+
+  const unmeasured = summaries.filter(
+    ({ id, prompts, lastActivity }) => prompts !== 0 && !measured.has(id) && ledger.covers(Date.parse(lastActivity)),
+  );
+  return { ...ledger.result(), unmeasuredConversations: unmeasured.length, problems };
+}
