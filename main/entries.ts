@@ -9,6 +9,7 @@ export const ENTRIES = {
   'index-worker': 'main/history/worker.ts',
   'policy-worker': 'main/guard/policy/worker.ts',
   'doctor-worker': 'main/doctor/worker.ts',
+  'backup-worker': 'main/store/backup-worker.ts',
   'hook-relay': 'main/guard/hooks/relay.ts',
 } as const;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { GimbalError } from './errors.ts';
+import { MODES } from './guard.ts';
 import { DRIVER_CHOICES } from './sessions.ts';
 
 export const AUTOMATION_NOTICE =
@@ -34,7 +35,8 @@ export const SETTINGS = {
   automation: {
     group: 'agy',
     title: 'Automation',
-    description: 'Lets Gimbal and other programs write prompts: the stream driver and automatic rework.',
+    description:
+      'Lets Gimbal and other programs write prompts: the stream driver, automatic rework, tasks from other agents, forks and automatic /compact.',
     schema: z.boolean().default(false),
   },
   quotaAfterTurns: {
@@ -73,6 +75,25 @@ export const SETTINGS = {
     title: 'Reworks after a failed check',
     description: 'How often agy is sent back with the output, when Automation is on.',
     schema: z.int().min(0).max(10).default(2),
+  },
+  mcpMaxMode: {
+    group: 'Integrations',
+    title: 'Most permissive mode for other agents',
+    description: 'A task delegated over MCP may use this mode or a stricter one.',
+    schema: z.enum(MODES).default('accept_edits'),
+  },
+  mcpHistory: {
+    group: 'Integrations',
+    title: 'Let other agents search history',
+    description: 'Over MCP they can then search every conversation on this machine and build handoffs from them.',
+    schema: z.boolean().default(false),
+  },
+  editorTools: {
+    group: 'Integrations',
+    title: 'Work through the editor (experimental)',
+    description:
+      'Over ACP, agy reads, writes and runs commands through the editor’s buffers and terminal, where it offers them.',
+    schema: z.boolean().default(false),
   },
   snapshotDays: {
     group: 'Storage',

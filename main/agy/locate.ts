@@ -6,7 +6,7 @@ import { homeOf, readLoginEnvironment } from '../system/environment.ts';
 
 const windows = process.platform === 'win32';
 
-export function isExecutable(file: string): boolean {
+function isExecutable(file: string): boolean {
   try {
     accessSync(file, constants.X_OK);
     return statSync(file).isFile();

@@ -13,9 +13,11 @@ import { SessionRecords } from '../sessions/records.ts';
 import { Requests } from '../sessions/requests.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { SessionStore } from '../sessions/store.ts';
+import { Backups } from '../store/backup.ts';
 import { explainStorageError, openDatabase } from '../store/database.ts';
 import { ProcessLedger } from '../store/process-ledger.ts';
 import { createSettings } from '../store/settings.ts';
+import type { Database } from '../store/sqlite.ts';
 import { Values } from '../store/values.ts';
 import { Changes } from './changes.ts';
 import { logFailure } from './log.ts';
@@ -32,6 +34,7 @@ export interface CoreOptions {
 }
 
 export interface Core {
+  db: Database;
   connect(caller: Omit<Caller, 'signal'>): Connection;
   /** Whether a turn is running or a call is being answered. */
   isBusy(): boolean;
@@ -63,7 +66,10 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   const images = new Images(db, dataDir);
   const requests = new Requests(emit);
   const records = new SessionRecords(new SessionStore(db), emit);
-  const observers: TurnObserver[] = [];
+  const backups = new Backups(dataDir);
+  // The backup is not waited for, and starts once the turn's end is stored.
+  const backUpSoon = async () => void setImmediate(() => closing || void backups.makeIfDue().catch(log));
+  const observers: TurnObserver[] = [{ afterTurn: backUpSoon }];
   const furnishing = () => Promise.resolve(null);
   const services = {
     furnishing,
@@ -144,13 +150,14 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   }
 
   return {
+    db,
     connect,
     isBusy: () => answering > 0 || sessions.scheduler.isBusy,
     async close() {
       closing = true;
       clearInterval(daily);
       await sessions.close().catch(log);
-      await Promise.all([guard.close(), history.close()]);
+      await Promise.all([guard.close(), history.close(), backups.settled()]);
       changes.flush();
       db.close();
     },

@@ -29,8 +29,8 @@ export function makePrivateDir(dir: string): string {
 /** A socket's path holds 104 bytes on macOS and 108 on Linux. */
 const SOCKET_DIR_BYTES = 88;
 
-/** The address of one of a data folder's local sockets, in a folder that only this user can enter. */
-export function socketPath(dataDir: string, name: 'host' | 'hooks'): string {
+/** The address of one of a data folder's local sockets, in a folder that only this user can enter. A name has up to 8 characters. */
+export function socketPath(dataDir: string, name: 'host' | 'hooks' | `e${string}`): string {
   const digest = createHash('sha256').update(dataDir).digest('hex').slice(0, 16);
   if (process.platform === 'win32') return `\\\\.\\pipe\\gimbal-${digest}-${name}`;
   const own = join(dataDir, 'run');

@@ -117,10 +117,12 @@ export class Supervisor {
     return { call: { ...call, args: { ...call.args, Cwd: cwd } }, cwd };
   }
 
-  async #judge(call: CallRef, artifactDir = this.#main?.artifactDir ?? null): Promise<Verdict> {
+  async #judge(asked: CallRef, artifactDir = this.#main?.artifactDir ?? null): Promise<Verdict> {
     const { session } = this.#live;
+    const { call, refusal } = this.#watch?.route(asked) ?? { call: asked };
     const noTools = this.#watch?.noTools;
     if (noTools && call.name !== 'finish') return { decision: 'deny', rule: 'no-tools', reason: noTools };
+    if (refusal) return { decision: 'deny', rule: 'editor-tools', reason: refusal };
     const scope: Scope = { ...session, sessionId: session.id, env: this.#launch.env, artifactDir };
     if (!session.guarded) return judgeByMode(call.name, session.mode);
     const verdict = await this.#guard.judge(call, scope);
@@ -142,7 +144,8 @@ export class Supervisor {
     return ruling;
   }
 
-  async #ask(call: CallRef, { rule, reason }: Verdict, wait: Wait): Promise<Ruling> {
+  async #ask(asked: CallRef, { rule, reason }: Verdict, wait: Wait): Promise<Ruling> {
+    const call = this.#watch?.route(asked).call ?? asked;
     const { name: tool, args } = call;
     const category = toolCategory(tool);
     const prefix = this.#live.session.guarded ? await this.#guard.prefixFor(call, rule) : null;

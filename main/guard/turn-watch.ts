@@ -46,6 +46,10 @@ export class TurnWatch {
     return this.#deps.run.signal.aborted ? undefined : this.#deps.run.options.noTools;
   }
 
+  route(call: CallRef): { call: CallRef; refusal?: string } {
+    return this.#deps.run.options.route?.(call) ?? { call };
+  }
+
   /** The hooks name the model that is really called, which outranks what agy announces. */
   get modelIsKnown(): boolean {
     return this.#modelIsKnown;

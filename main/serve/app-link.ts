@@ -1,13 +1,11 @@
 import { realpathSync } from 'node:fs';
-import { delimiter } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '#shared/contract/call.ts';
 import type { Batch, Connection } from '#shared/contract/index.ts';
 import { GimbalError } from '#shared/errors.ts';
 import type { CoreOptions } from '../core/core.ts';
 import { logFailure } from '../core/log.ts';
 import { makePrivateDir } from '../core/paths.ts';
-import { readLoginEnvironment } from '../system/environment.ts';
+import { addLoginEnvironment } from '../system/environment.ts';
 import { tryToConnect } from './client.ts';
 import { tryToHost } from './host.ts';
 import { hostIsStuck } from './wire.ts';
@@ -27,15 +25,6 @@ interface Line {
   connection: Connection;
   /** Set when this process is the host. */
   closeHost?: () => Promise<void>;
-}
-
-/** An app started from a dock has little of what the user's shell sets up. What it was given outranks the shell. */
-async function addLoginEnvironment(env: Environment): Promise<void> {
-  const login = await readLoginEnvironment();
-  // A terminal's PATH is deliberate, as with a virtual environment. A dock's is only the system's.
-  const paths = env.TERM ? [env.PATH, login.PATH] : [login.PATH, env.PATH];
-  const folders = new Set(paths.flatMap((path) => path?.split(delimiter) ?? []));
-  Object.assign(env, { ...login, ...env }, login.PATH && { PATH: [...folders].join(delimiter) });
 }
 
 /** The app's line to the core. The app is the host if it can be, else a client that takes over when the host leaves. */

@@ -1,7 +1,7 @@
 import type { Environment } from '#shared/contract/call.ts';
 import type { McpServer } from '#shared/mcp-servers.ts';
 import type { Turn } from '#shared/sessions.ts';
-import type { Outcome } from '../agy/driver.ts';
+import type { CallRef, Outcome } from '../agy/driver.ts';
 import { PausableTimer } from '../system/timing.ts';
 
 /** What the caller adds to a prompt. It lives only in memory, because an environment holds secrets. */
@@ -11,6 +11,8 @@ export interface TurnOptions {
   mcpServers?: McpServer[];
   /** Denies every call, with this reason. Such a turn also skips the stop check. */
   noTools?: string;
+  /** Says as which call a call is to be judged, or why it is turned away. */
+  route?: (call: CallRef) => { call: CallRef; refusal?: string };
   /** One call that a built-in rule should let pass, once. */
   grant?: { name: string; subject: string; rule: string };
 }

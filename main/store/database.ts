@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { codeOf, GimbalError, messageOf } from '#shared/errors.ts';
+import { backupTime, databaseFileOf } from './backup.ts';
 import { migrate } from './migrate.ts';
 import { sessions } from './migrations/001-sessions.ts';
 import { history } from './migrations/002-history.ts';
@@ -11,6 +11,15 @@ import { openPrivateDatabase, type Database } from './sqlite.ts';
 /** A released migration never changes: add another. */
 const MIGRATIONS = [sessions, history, guard, workspace, handoff];
 
+function damaged(dataDir: string, cause: unknown): GimbalError {
+  const backup = backupTime(dataDir);
+  const restore = backup
+    ? `Go back to the backup of ${backup.toLocaleString()} with "gimbal data restore", or start`
+    : 'There is no backup. Start';
+  const message = `${databaseFileOf(dataDir)} is damaged (${messageOf(cause)}). ${restore} afresh with "gimbal data reset". The damaged file is kept aside.`;
+  return new GimbalError('damaged_data', message, { cause });
+}
+
 /** Says what to do about an error from SQLite or the disk. Any other error is returned as it is. */
 export function explainStorageError(error: unknown, dataDir: string): unknown {
   const code = codeOf(error) ?? '';
@@ -19,16 +28,17 @@ export function explainStorageError(error: unknown, dataDir: string): unknown {
       cause: error,
     });
   if (/^(?:SQLITE_FULL|ENOSPC|EDQUOT)/.test(code)) return explained('Free some disk space, then try again.');
-  if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(code)) return explained('gimbal.db is damaged. Move it aside to start afresh.');
-  if (/^(?:SQLITE_(?:READONLY|CANTOPEN|IOERR)|EROFS)/.test(code)) {
-    return explained('Make the folder writable, or set GIMBAL_DATA_DIR to another.');
+  if (/^SQLITE_(?:CORRUPT|NOTADB)/.test(code)) return damaged(dataDir, error);
+  const isOurs = messageOf(error).includes(dataDir);
+  if (/^SQLITE_(?:READONLY|CANTOPEN|IOERR)/.test(code) || (isOurs && /^(?:EROFS|EACCES|EPERM)$/.test(code))) {
+    return explained('Make sure that the folder is writable and its disk has room, or set GIMBAL_DATA_DIR to another.');
   }
   return error;
 }
 
 /** Opens `gimbal.db`, which holds what cannot be rebuilt. */
 export function openDatabase(dataDir: string): Database {
-  const db = openPrivateDatabase(join(dataDir, 'gimbal.db'));
+  const db = openPrivateDatabase(databaseFileOf(dataDir));
   try {
     migrate(db, MIGRATIONS);
     db.pragma('journal_mode = WAL');

@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { delimiter } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { within } from './timing.ts';
 
@@ -13,6 +14,15 @@ export function readLoginEnvironment(): Promise<Environment> {
     .then((env) => env ?? {})
     .catch(() => ({}));
   return loginEnvironment;
+}
+
+/** A program started by a dock or an editor has little of what the user's shell sets up. What it was given outranks the shell. */
+export async function addLoginEnvironment(env: Environment): Promise<void> {
+  const login = await readLoginEnvironment();
+  // A terminal's PATH is deliberate, as with a virtual environment. A dock's is only the system's.
+  const paths = env.TERM ? [env.PATH, login.PATH] : [login.PATH, env.PATH];
+  const folders = new Set(paths.flatMap((path) => path?.split(delimiter) ?? []));
+  Object.assign(env, { ...login, ...env }, login.PATH && { PATH: [...folders].join(delimiter) });
 }
 
 /** Leaves out what would turn an Electron program that the agent starts into plain Node. */
