@@ -6,6 +6,8 @@ import { Guard } from '../guard/guard.ts';
 import { guardHandlers } from '../guard/handlers.ts';
 import { createHistory } from '../history/service.ts';
 import { createHandoff } from '../handoff/service.ts';
+import { createUsage } from '../usage/service.ts';
+import { createDoctor } from '../doctor/service.ts';
 import { sessionHandlers } from '../sessions/handlers.ts';
 import { Images } from '../sessions/images.ts';
 import type { TurnObserver } from '../sessions/live-session.ts';
@@ -13,6 +15,7 @@ import { SessionRecords } from '../sessions/records.ts';
 import { Requests } from '../sessions/requests.ts';
 import { Sessions } from '../sessions/sessions.ts';
 import { SessionStore } from '../sessions/store.ts';
+import { createSharing } from '../sharing/service.ts';
 import { Backups } from '../store/backup.ts';
 import { explainStorageError, openDatabase } from '../store/database.ts';
 import { ProcessLedger } from '../store/process-ledger.ts';
@@ -70,7 +73,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   // The backup is not waited for, and starts once the turn's end is stored.
   const backUpSoon = async () => void setImmediate(() => closing || void backups.makeIfDue().catch(log));
   const observers: TurnObserver[] = [{ afterTurn: backUpSoon }];
-  const furnishing = () => Promise.resolve(null);
+  const { handlers: sharingHandlers, furnishing } = createSharing({ services: { agy }, values, emit });
   const services = {
     furnishing,
     db,
@@ -98,13 +101,19 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
     isWatched: () => windows.size > 0,
   });
   const handoff = createHandoff({ services, sessions, history });
+  const usage = createUsage({ services, history, values, emit });
+  observers.push(usage.observer);
+  const doctor = createDoctor({ services, history, values, emit });
 
   const handlers: Handlers<typeof calls> = {
     ...settingsHandlers,
     ...agy.handlers,
+    ...sharingHandlers,
     ...sessionHandlers(sessions, services, values),
     ...guardHandlers(guard, sessions, history),
     ...history.handlers,
+    ...doctor.handlers,
+    ...usage.handlers,
     ...handoff.handlers,
   };
 
@@ -157,6 +166,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
       closing = true;
       clearInterval(daily);
       await sessions.close().catch(log);
+      await Promise.all([usage.close(), doctor.close()]);
       await Promise.all([guard.close(), history.close(), backups.settled()]);
       changes.flush();
       db.close();

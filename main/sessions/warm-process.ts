@@ -96,6 +96,8 @@ export class WarmProcess {
     const { ledger, listener } = this.#deps;
     const hooks = await this.#deps.openHooks(kind, options);
     const folder = hooks || furnishing ? await openAddedFolder(this.#deps.folderPath, hooks, furnishing) : null;
+    for (const text of furnishing?.warnings ?? [])
+      listener.onEvent({ type: 'step', body: { kind: 'error', severity: 'warning', text } });
     const launch = folder ? { ...options, addDirs: [folder.dir, ...options.addDirs] } : options;
     let driver: Driver | undefined;
     try {

@@ -4,6 +4,9 @@ import type { OutputOf } from './call.ts';
 import { guardCalls, type GuardChange } from './guard.ts';
 import { historyCalls, type HistoryChange } from './history.ts';
 import { handoffCalls, type HandoffChange } from './handoff.ts';
+import { usageCalls, type UsageChange } from './usage.ts';
+import { sharingCalls } from './sharing.ts';
+import { doctorCalls, type DoctorChange } from './doctor.ts';
 import { sessionCalls, type SessionChange } from './sessions.ts';
 
 /** Everything that the core can be asked, through any door. */
@@ -13,6 +16,9 @@ export const calls = {
   ...sessionCalls,
   ...guardCalls,
   ...historyCalls,
+  ...doctorCalls,
+  ...sharingCalls,
+  ...usageCalls,
   ...handoffCalls,
 };
 
@@ -25,7 +31,14 @@ export type Output<Name extends CallName> = OutputOf<(typeof calls)[Name]>;
 export type CallFunction = <Name extends CallName>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
 
 /** A change carries the whole new state of one thing, so applying it twice does no harm. */
-export type Change = AppChange | SessionChange | GuardChange | HistoryChange | HandoffChange;
+export type Change =
+  | AppChange
+  | SessionChange
+  | GuardChange
+  | HistoryChange
+  | DoctorChange
+  | UsageChange
+  | HandoffChange;
 
 export interface Batch {
   /** Differs for each start of a host. */

@@ -36,6 +36,8 @@ function hashFiles(dir: string): Map<string, string> {
 export interface Furnishing {
   /** Changes whenever the contents would. */
   key: string;
+  /** What could not be shared, and why. */
+  warnings: string[];
   install(agentsDir: string): Promise<void>;
 }
 

@@ -5,6 +5,9 @@ import { Cli } from './cli.ts';
 import { addGuardCommands } from './guard-commands.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHandoffCommands } from './handoff-commands.ts';
+import { addUsageCommands } from './usage-commands.ts';
+import { addSharingCommands } from './sharing-commands.ts';
+import { addDoctorCommands } from './doctor-commands.ts';
 import { addSessionCommands } from './session-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 
@@ -25,6 +28,9 @@ addSessionCommands(program, cli);
 addHistoryCommands(program, cli);
 addGuardCommands(program, cli);
 addHandoffCommands(program, cli);
+addUsageCommands(program, cli);
+addSharingCommands(program, cli);
+addDoctorCommands(program, cli);
 addSetupCommands(program, cli);
 
 function fail(error: Failure): void {
