@@ -170,7 +170,7 @@ function DemoPrompts({ onChoose }: { onChoose: (prompt: string) => void }) {
   return (
     <fieldset aria-label="Prompts that the demo can play" className="flex min-w-0 flex-wrap gap-2 pt-2">
       {prompts.map((prompt) => (
-        <Button key={prompt} className="font-normal text-muted" onClick={() => onChoose(prompt)}>
+        <Button key={prompt} onClick={() => onChoose(prompt)}>
           <span className="truncate">{prompt}</span>
         </Button>
       ))}

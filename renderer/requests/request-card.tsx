@@ -115,7 +115,8 @@ export function RequestCard({ request, folder, origin }: RequestCardProps) {
             key={choice}
             variant={choice === 'allow' ? 'primary' : 'plain'}
             hint={key}
-            onClick={() => send({ choice })}
+            // The second half of a double click would land on the card that takes this one's place.
+            onClick={({ detail }) => detail < 2 && send({ choice })}
           >
             {label}
           </Button>

@@ -17,7 +17,7 @@ export function RehearsalSection({ rules }: { rules: RuleSet }) {
   return (
     <Section
       title="Rehearsal"
-      description="Runs these rules over every tool call in your history, to show what they would have denied."
+      description="Runs all the rules over every tool call in your history, to show what they would have denied."
       action={
         <Button aria-busy={busy} onClick={rehearse}>
           {busy ? <Spinner /> : <History />}

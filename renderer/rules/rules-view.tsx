@@ -31,8 +31,8 @@ export function RulesView() {
           <>
             <TryCommand folders={folders} />
             <UserRules rules={rules.value.user} folders={folders} />
-            <BuiltInRules disabled={rules.value.disabled} />
             <RehearsalSection rules={rules.value} />
+            <BuiltInRules disabled={rules.value.disabled} />
           </>
         ) : (
           <Pending what="the rules" state={rules.value ? recent : rules} />

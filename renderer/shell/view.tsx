@@ -10,7 +10,7 @@ import { Boundary } from '../ui/states.tsx';
 import { Badge } from '../ui/status.tsx';
 import { useLayout, usePane } from './panes.ts';
 
-export interface PanelTab {
+interface PanelTab {
   id: string;
   label: string;
   /** Rendered only while its tab is chosen. */

@@ -21,7 +21,8 @@ interface RowViewProps {
 /** Rows are built afresh at every change, but most still hold the very same step or turn. */
 function isSame({ row: a, ...before }: RowViewProps, { row: b, ...after }: RowViewProps): boolean {
   if (before.expanded !== after.expanded || before.onToggle !== after.onToggle) return false;
-  if (a.kind === 'step' && b.kind === 'step') return a.step === b.step && a.inFold === b.inFold;
+  if (a.kind === 'step' && b.kind === 'step')
+    return a.step === b.step && a.inFold === b.inFold && a.growing === b.growing;
   return a.kind === 'outcome' && b.kind === 'outcome' ? a.turn === b.turn : a === b;
 }
 
@@ -41,7 +42,7 @@ export const RowView = memo(function RowView({ row, expanded, onToggle }: RowVie
       return (
         <div className={clsx(row.inFold && 'ml-1.5 border-l pl-3.75')}>
           <Boundary>
-            <StepView step={row.step} expanded={expanded} onToggle={() => onToggle(row)} />
+            <StepView step={row.step} growing={row.growing} expanded={expanded} onToggle={() => onToggle(row)} />
             {row.step.unknownFields && (expanded || row.step.kind === 'message') && <UnknownFields step={row.step} />}
           </Boundary>
         </div>
@@ -66,9 +67,10 @@ function Fold({ row, onToggle }: { row: FoldRow; onToggle: () => void }) {
 
 const gist = (text: string) => text.slice(0, 300).replaceAll(/[*#`]/g, '').trim().split('\n')[0];
 
-function StepView({ step, ...line }: { step: Step } & Expandable) {
+function StepView({ step, growing, ...line }: { step: Step; growing: boolean } & Expandable) {
   switch (step.kind) {
     case 'message':
+      if (step.role === 'agent') return <Markdown text={step.text} streaming={growing} className="py-1.5" />;
       return <Message step={step} {...line} />;
     case 'tool':
     case 'subagent':
@@ -106,7 +108,6 @@ function StepView({ step, ...line }: { step: Step } & Expandable) {
 const LONG_PROMPT = { characters: 1200, lines: 14 };
 
 function Message({ step, ...line }: { step: StepOf<'message'> } & Expandable) {
-  if (step.role === 'agent') return <Markdown text={step.text} streaming={step.endedAt === null} className="py-1.5" />;
   if (step.role === 'system') {
     return (
       <Line icon={Info} label="System" subject={gist(step.text)} {...line}>

@@ -40,6 +40,11 @@ describe('folding', () => {
     expect(outline(steps)).toEqual(['ship', '[fold 1]', 'git push', 'wait', 'tampered', 'done']);
   });
 
+  test('only the last step of a running turn may still grow', () => {
+    const growing = rowsOf(trace(fix, fix), { live: true }).filter((row) => row.growing);
+    expect(growing.map(({ step }) => step.index)).toEqual([9]);
+  });
+
   test('a turn without calls has nothing to fold', () => {
     expect(outline(trace([prompt('hi'), { kind: 'thought', text: 'hm' }, reply('hello')]))).toEqual([
       'hi',

@@ -15,7 +15,7 @@ export interface FoldRow {
 }
 
 export type Row =
-  | { kind: 'step'; key: number; step: Step; inFold: boolean }
+  | { kind: 'step'; key: number; step: Step; inFold: boolean; growing: boolean }
   | FoldRow
   /** Closes a turn that Gimbal drove. */
   | { kind: 'outcome'; key: string; turn: Turn }
@@ -42,7 +42,13 @@ const FILTERS: Record<Filter, (step: Step) => boolean> = {
 
 export const passes = (filter: Filter, step: Step): boolean => FILTERS[filter](step);
 
-const stepRow = (step: Step, inFold = false): Row => ({ kind: 'step', key: step.index, step, inFold });
+const stepRow = (step: Step, inFold = false, growing = false): Row => ({
+  kind: 'step',
+  key: step.index,
+  step,
+  inFold,
+  growing,
+});
 
 export function buildRows(steps: Step[], options: RowOptions): Row[] {
   const { filter, live } = options;
@@ -57,7 +63,9 @@ export function buildRows(steps: Step[], options: RowOptions): Row[] {
       const [members, turn] = [groups.get(number) ?? [], turns.get(number)];
       if (filter !== 'all') return filteredRows(members, turn, filter);
       const finished = turn ? hasEnded(turn.status) : !live || number !== steps.at(-1)?.turn;
-      const rows = finished ? foldedRows(number, members, options) : members.map((step) => stepRow(step));
+      const rows = finished
+        ? foldedRows(number, members, options)
+        : members.map((step) => stepRow(step, false, step === members.at(-1)));
       return [...rows, ...closingRows(number, members, turn)];
     });
 }

@@ -6,7 +6,7 @@ import { attempt } from './toast.tsx';
 
 const VARIANTS = {
   primary: 'bg-accent-fill text-white shadow-card outline-offset-1 enabled:hover:brightness-95',
-  plain: 'border border-edge bg-raised shadow-card enabled:hover:bg-sunken',
+  plain: 'border border-edge bg-raised text-ink shadow-card enabled:hover:bg-sunken',
   danger: 'border border-edge bg-raised text-danger shadow-card enabled:hover:bg-sunken',
   ghost:
     'text-muted enabled:hover:bg-hover enabled:hover:text-ink aria-expanded:bg-selected aria-pressed:bg-selected aria-pressed:text-ink',

@@ -24,7 +24,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
 }
 
 /** It fades in late, so that a quick load shows nothing at all. */
-export function Loading({ label }: { label: string }) {
+function Loading({ label }: { label: string }) {
   return (
     <output aria-label={label} className="column block space-y-3 py-6 transition-opacity delay-200 starting:opacity-0">
       {['w-2/5', 'w-4/5', 'w-3/5'].map((width) => (

@@ -11,7 +11,7 @@ export interface Status {
   tone: Tone;
 }
 
-export const TONE_TEXT: Record<Tone, string> = {
+const TONE_TEXT: Record<Tone, string> = {
   neutral: 'text-faint',
   accent: 'text-accent',
   ok: 'text-ok',

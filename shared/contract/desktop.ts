@@ -27,7 +27,7 @@ export const desktopCalls = {
   'desktop.startDemo': returns<null>().given({}),
 };
 
-export type DesktopCallName = keyof typeof desktopCalls;
+type DesktopCallName = keyof typeof desktopCalls;
 
 export type DesktopCallFunction = <Name extends DesktopCallName>(
   name: Name,
