@@ -48,7 +48,7 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
           const shown = examples.get(rule) ?? [];
           return (
             <div key={rule} className="px-3.5 py-2">
-              <Disclosure summary={`${ruleTitle(rule)}: ${formatCount(count)}`} open={denied <= 20}>
+              <Disclosure summary={`${ruleTitle(rule)} · ${plural(count, 'call')}`} open={denied <= 20}>
                 <ul className="space-y-1 pl-4 text-sm">
                   {shown.map(({ tool, subject, reason }, at) => (
                     <li key={at} className="flex gap-3" title={reason}>
