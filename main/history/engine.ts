@@ -8,6 +8,7 @@ import { healthOf, waysBack } from './analysis/detail.ts';
 import { liveState } from './analysis/live-state.ts';
 import { Timeline } from './analysis/timeline.ts';
 import type { Dashboard } from './dashboard.ts';
+import type { ModelCall } from './formats/database.ts';
 import { pathsOf } from './formats/stores.ts';
 import { Library, type RecordedCall, type RecordedUsage, type RecordPage } from './library.ts';
 import type { Marks } from './marks.ts';
@@ -202,6 +203,15 @@ export class Engine {
   async usage(after: string | null): Promise<RecordPage<RecordedUsage>> {
     if (after === null) await this.#library.indexer.sweep();
     return this.#library.usage(after);
+  }
+
+  async projects(): Promise<History.Project[]> {
+    await this.#library.indexer.sweep();
+    return this.#library.board.projects();
+  }
+
+  spending(id: string): ModelCall[] {
+    return this.#library.open(id).conversation.spending();
   }
 
   async close(): Promise<void> {

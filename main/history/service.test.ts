@@ -212,4 +212,6 @@ test('tool calls and model calls can be read in pages', async () => {
   });
   expect(await history.toolCalls(first.next)).toMatchObject({ items: [{ name: 'invoke_subagent' }], next: null });
   expect((await history.usage(null)).items.map(({ usage }) => usage.input)).toEqual([1, 10, 100]);
+  expect(await history.spending(child)).toMatchObject([{ index: 1, usage: { input: 10 } }]);
+  expect(await history.projects()).toMatchObject([{ name: 'api' }]);
 });

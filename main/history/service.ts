@@ -2,8 +2,10 @@ import { resolve } from 'node:path';
 import type { Caller, Handlers } from '#shared/contract/call.ts';
 import type { historyCalls, HistoryChange } from '#shared/contract/history.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
+import type { Project } from '#shared/history.ts';
 import type { Database } from '../store/sqlite.ts';
 import { EngineLink } from './engine-link.ts';
+import type { ModelCall } from './formats/database.ts';
 import type { RecordedCall, RecordedUsage, RecordPage } from './library.ts';
 import { loadMarks, markConversation, markProject, markSelected } from './marks.ts';
 
@@ -28,6 +30,9 @@ export interface History {
   /** Every live tool call, and every model call that was paid for. Start with null, then pass each page's `next`. */
   toolCalls(after: string | null): Promise<RecordPage<RecordedCall>>;
   usage(after: string | null): Promise<RecordPage<RecordedUsage>>;
+  projects(): Promise<Project[]>;
+  /** The model calls that one conversation paid for. */
+  spending(conversationId: string): Promise<ModelCall[]>;
   close(): Promise<void>;
 }
 
@@ -138,6 +143,8 @@ export function createHistory(deps: HistoryDeps): History {
     watch: () => engine.watch(),
     toolCalls: (after) => engine.call('toolCalls', after),
     usage: (after) => engine.call('usage', after),
+    projects: () => engine.call('projects'),
+    spending: (id) => engine.call('spending', id),
     close: () => engine.close(),
   };
 }

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { ConversationDetail, DriftDetail } from '#shared/history.ts';
 import { readPrompt, readSummary } from '../formats/content.ts';
+import { isUsersPrompt } from '../formats/entry.ts';
 import { withLines } from '../formats/reading.ts';
 import type { Conversation } from './conversation.ts';
 import { compactionsOf, contextPoints, firstKeptIndex, thinOut } from './health.ts';
@@ -21,19 +22,17 @@ export function healthOf(
     return {
       chart: thinOut(points, CHART_POINTS),
       compactions: compactionsOf(live, points),
-      prompts: live
-        .filter((entry) => entry.kind === 'prompt')
-        .map((entry) => {
-          const line = read(entry);
-          const text = line ? readPrompt(line.content).text.slice(0, PROMPT_LENGTH) : '';
-          return {
-            stepIndex: entry.index,
-            time: entry.time,
-            text,
-            approval: entry.approval ?? false,
-            compacted: entry.index < kept,
-          };
-        }),
+      prompts: live.filter(isUsersPrompt).map((entry) => {
+        const line = read(entry);
+        const text = line ? readPrompt(line.content).text.slice(0, PROMPT_LENGTH) : '';
+        return {
+          stepIndex: entry.index,
+          time: entry.time,
+          text,
+          approval: entry.approval ?? false,
+          compacted: entry.index < kept,
+        };
+      }),
       latestSummary: summary ? { stepIndex: summary.index, text: readSummary(summary.content) } : null,
     };
   });

@@ -6,7 +6,7 @@ import { subagentsFromArgs } from '#shared/tools.ts';
 import type { Annotation } from '../formats/annotation.ts';
 import { oneLine, readNotice, readObjective, readPrompt } from '../formats/content.ts';
 import type { Placement } from '../formats/database.ts';
-import type { Entry } from '../formats/entry.ts';
+import { isUsersPrompt, type Entry } from '../formats/entry.ts';
 import { PREVIEW_LENGTH } from '../formats/side-files.ts';
 import { withLines, type Reading, type ReadLine, type SubagentLink } from '../formats/reading.ts';
 import { changedAt } from '../formats/stores.ts';
@@ -65,7 +65,7 @@ function textsOf(
   read: ReadLine,
 ): Pick<Digest, 'objective' | 'firstPrompt' | 'lastPrompt' | 'lastReply'> {
   const isRequest = (entry: Entry) =>
-    entry.kind === 'prompt' ? !entry.approval && !entry.compacts : entry.index === 0 && entry.sender !== undefined;
+    isUsersPrompt(entry) ? !entry.approval && !entry.compacts : entry.index === 0 && entry.sender !== undefined;
   const prompt = (entry: Entry | undefined) => {
     const line = entry && read(entry);
     if (!line) return null;
@@ -114,7 +114,7 @@ function contextOf(conversation: Conversation): ContextFacts {
 }
 
 function countsOf({ live, calls }: Conversation): Digest['counts'] {
-  const prompts = live.filter((entry) => entry.kind === 'prompt');
+  const prompts = live.filter(isUsersPrompt);
   const compactions = live.filter((entry) => entry.compaction);
   const kept = firstKeptIndex(live);
   return {

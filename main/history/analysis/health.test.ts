@@ -107,3 +107,12 @@ test('the breakdown weighs what came after the last compaction', () => {
   expect(breakdown.volume.agents).toMatchObject({ calls: 0, bytes: notice(12, uuid(2), 'report').content.length });
   expect(breakdown.heaviestSteps.map((step) => step.stepIndex)).toEqual([7, 11, 9]);
 });
+
+test("a request for a handoff is not one of the user's prompts", () => {
+  const { conversation, digest } = readSteps([
+    prompt(0, 'Mine'),
+    prompt(1, '[AGY Cockpit Smart Handoff] Write a brief'),
+  ]);
+  expect(digest).toMatchObject({ counts: { prompts: 1 }, lastPrompt: { text: 'Mine' } });
+  expect(healthOf(conversation).prompts).toMatchObject([{ text: 'Mine' }]);
+});

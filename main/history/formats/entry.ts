@@ -1,3 +1,4 @@
+import { isHandoffRequest } from '#shared/handoff.ts';
 import { asString } from '#shared/json.ts';
 import type { Usage } from '#shared/steps.ts';
 import { toolPath } from '#shared/tools.ts';
@@ -38,6 +39,8 @@ export interface Entry extends Place {
   said?: true;
   thought?: true;
   approval?: true;
+  /** A request for a handoff, which a tool wrote. */
+  handoff?: true;
   /** A `/compact` prompt. */
   compacts?: true;
   /** The model that a prompt switched to, or that a planner line names. */
@@ -54,6 +57,8 @@ export interface Flaw extends Place {
   kind: 'broken' | 'oversized' | 'unfinished';
 }
 
+export const isUsersPrompt = (entry: Entry): boolean => entry.kind === 'prompt' && !entry.handoff;
+
 export const isStep = (item: Entry | Flaw): item is Entry => 'index' in item;
 
 function toCallEntry({ name, stored }: ToolCall): CallEntry {
@@ -68,6 +73,7 @@ function addPromptFacts(entry: Entry, content: string): void {
   const { text, approval } = readPrompt(content);
   const model = readModelChange(content);
   if (approval) entry.approval = true;
+  if (isHandoffRequest(text)) entry.handoff = true;
   if (/^\/compact(?:\s|$)/.test(text)) entry.compacts = true;
   if (model) entry.model = model;
 }

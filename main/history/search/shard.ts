@@ -20,7 +20,7 @@ const SCHEMA = `
   );
   CREATE INDEX documents_by_conversation ON documents (conversation);
   CREATE VIRTUAL TABLE terms USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2');
-  INSERT INTO terms (terms, rank) VALUES ('hashsize', 4000000), ('automerge', 16), ('crisismerge', 48);
+  INSERT INTO terms (terms, rank) VALUES ('hashsize', 4000000), ('automerge', 32), ('crisismerge', 64);
 `;
 
 // A document's row id is its step's second followed by a serial number. FTS5 walks row ids in order, so the newest
