@@ -31,3 +31,12 @@ export interface UserRule {
   /** The folder it holds for; null for everywhere. */
   project: string | null;
 }
+
+/** How a mode is named to people, in the window and in editors. */
+export const MODE_WORDS: Record<Mode, { label: string; description: string }> = {
+  agent: { label: 'Agent', description: 'Asks before edits and commands' },
+  accept_edits: { label: 'Accept edits', description: 'Edits freely, asks before commands' },
+  plan: { label: 'Plan', description: 'No edits, asks before commands' },
+  dont_ask: { label: 'Don’t ask', description: 'Reads, and denies what would ask' },
+  bypass: { label: 'Bypass', description: 'Runs everything that the rules allow' },
+};

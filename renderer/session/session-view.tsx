@@ -1,6 +1,9 @@
 import { Ellipsis, SearchX, SquarePen, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Session } from '#shared/sessions.ts';
+import { HandoffMenuItems } from '../handoff/actions.tsx';
+import { HandoffBanner } from '../handoff/banner.tsx';
+import { HandoffPanel } from '../handoff/panel.tsx';
 import { View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
 import type { Route } from '../state/places.ts';
@@ -59,6 +62,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
       label: 'Time',
       content: <TimePanel steps={trace.value ?? []} turns={turns.value ?? []} folder={session.cwd} onReveal={reveal} />,
     },
+    { id: 'handoff', label: 'Handoff', content: <HandoffPanel conversationId={session.conversationId} /> },
   ];
 
   return (
@@ -77,6 +81,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
       }
       tabs={tabs}
     >
+      {session.conversationId && <HandoffBanner conversationId={session.conversationId} />}
       {turns.value && trace.value ? (
         <>
           <SessionTimeline session={session} turns={turns.value} steps={trace.value} reveal={route} />
@@ -112,6 +117,7 @@ function SessionMenu({ session }: { session: Session }) {
           label="New task in this folder"
           onClick={() => navigate({ view: 'new', folder: session.project })}
         />
+        {session.conversationId && <HandoffMenuItems conversationId={session.conversationId} />}
         <MenuItem icon={Trash2} label="Delete session…" onClick={() => setDeleting(true)} />
       </Menu>
       {deleting && (

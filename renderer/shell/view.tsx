@@ -1,5 +1,17 @@
 import { Tabs } from '@base-ui/react/tabs';
-import { PanelLeft, PanelRight, X } from 'lucide-react';
+import {
+  Bot,
+  ChartGantt,
+  FileDiff,
+  Forward,
+  Gauge,
+  GitCommitHorizontal,
+  Info,
+  PanelLeft,
+  PanelRight,
+  X,
+  type LucideIcon,
+} from 'lucide-react';
 import { useEffect, type ReactNode } from 'react';
 import { hashOf } from '../state/places.ts';
 import { useApp } from '../state/store.ts';
@@ -16,6 +28,17 @@ interface PanelTab {
   /** Rendered only while its tab is chosen. */
   content: ReactNode;
 }
+
+/** The panel is too narrow for seven names, so a tab that has an icon shows its name only while it is chosen. */
+const TAB_ICONS: Record<string, LucideIcon> = {
+  context: Gauge,
+  changes: FileDiff,
+  subagents: Bot,
+  commits: GitCommitHorizontal,
+  handoff: Forward,
+  time: ChartGantt,
+  details: Info,
+};
 
 interface ViewProps {
   title: string;
@@ -74,6 +97,20 @@ export function Page({ children }: { children: ReactNode }) {
   );
 }
 
+function PanelTabButton({ id, label }: PanelTab) {
+  const Icon = TAB_ICONS[id];
+  return (
+    <Tabs.Tab
+      value={id}
+      title={label}
+      className="group flex h-7 shrink-0 items-center gap-1.5 rounded-md px-1.5 text-sm font-medium text-faint -outline-offset-2 hover:text-ink aria-selected:bg-selected aria-selected:px-2 aria-selected:text-ink"
+    >
+      {Icon && <Icon />}
+      <span className={Icon && 'sr-only group-aria-selected:not-sr-only'}>{label}</span>
+    </Tabs.Tab>
+  );
+}
+
 function Panel({ tabs }: { tabs: PanelTab[] }) {
   const { docked, open, toggle } = usePane('panel');
   const chosen = useLayout((layout) => layout.tab);
@@ -87,14 +124,8 @@ function Panel({ tabs }: { tabs: PanelTab[] }) {
     >
       <div className="flex h-11 shrink-0 items-center gap-1 border-b px-2">
         <Tabs.List activateOnFocus className="flex flex-1 gap-0.5 overflow-x-auto [scrollbar-width:none]">
-          {tabs.map(({ id, label }) => (
-            <Tabs.Tab
-              key={id}
-              value={id}
-              className="h-7 rounded-md px-2 text-sm font-medium text-faint -outline-offset-2 hover:text-ink aria-selected:bg-selected aria-selected:text-ink"
-            >
-              {label}
-            </Tabs.Tab>
+          {tabs.map((tab) => (
+            <PanelTabButton key={tab.id} {...tab} />
           ))}
         </Tabs.List>
         <IconButton icon={docked ? PanelRight : X} label="Hide panel" hint={shortcutLabel('j')} onClick={toggle} />

@@ -4,6 +4,7 @@ import { NeedsYouView } from '../requests/needs-you-view.tsx';
 import { RulesView } from '../rules/rules-view.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SettingsView } from '../settings/settings-view.tsx';
+import { HandoffView } from '../handoff/handoff-view.tsx';
 import { useRoute } from '../state/route.ts';
 
 export function CurrentView() {
@@ -17,6 +18,8 @@ export function CurrentView() {
       return <SessionView route={route} />;
     case 'needs-you':
       return <NeedsYouView />;
+    case 'handoff':
+      return <HandoffView id={route.id} />;
     case 'rules':
       return <RulesView />;
     case 'settings':

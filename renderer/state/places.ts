@@ -4,10 +4,17 @@ const step = z.coerce.number().int().min(0).optional();
 
 /** Every place that a window can show. To add one, add it here and in `shell/views.tsx`. */
 const route = z.discriminatedUnion('view', [
-  z.object({ view: z.literal('home') }),
+  z.object({ view: z.literal('home'), project: z.string().optional() }),
   z.object({ view: z.literal('new'), folder: z.string().optional() }),
   z.object({ view: z.literal('session'), id: z.string().min(1), step }),
   z.object({ view: z.literal('needs-you') }),
+  z.object({ view: z.literal('conversation'), id: z.string().min(1), step }),
+  z.object({ view: z.literal('search'), query: z.string().optional() }),
+  z.object({ view: z.literal('handoff'), id: z.string().min(1) }),
+  z.object({ view: z.literal('usage') }),
+  z.object({ view: z.literal('doctor') }),
+  z.object({ view: z.literal('skills') }),
+  z.object({ view: z.literal('integrations') }),
   z.object({ view: z.literal('rules') }),
   z.object({ view: z.literal('settings') }),
 ]);
