@@ -1,4 +1,4 @@
-import { code, fenced, onOneLine } from './handoff-markdown.ts';
+import { code, fenced, onOneLine, prose } from './handoff-markdown.ts';
 import type { Product } from './history.ts';
 import type { FileDiff, Step, StepOf, Usage } from './steps.ts';
 
@@ -35,34 +35,6 @@ export async function readExport(
     cursor = page.nextCursor;
   }
   return whole;
-}
-
-const quoted = (text: string) => text.trim().replaceAll(/^/gm, '> ');
-
-/** Prose keeps its Markdown, but its HTML and images become text, so that opening the file runs and fetches nothing. */
-function prose(text: string): string {
-  let fence: string | null = null;
-  const lines = text.split(/\r\n?|\n/).map((line) => {
-    const [, indent, marks, rest = ''] = /^( {0,3})(`{3,}|~{3,})(.*)$/.exec(line) ?? [];
-    if (fence !== null) {
-      if (marks?.startsWith(fence) && rest.trim() === '') fence = null;
-      return line;
-    }
-    if (marks && indent === '' && !rest.includes('`')) {
-      fence = marks;
-      return line;
-    }
-    // An indented fence ends with its list item, which only a full parser can tell. Such a block stays escaped.
-    return line.replaceAll(/\\.|(?<!`)`[^`|]+`(?!`)|`+|<(?=[a-z/!?])|!(?=\[)/gi, (found) =>
-      found === '<' || found === '!'
-        ? `\\${found}`
-        : /^`+$/.test(found) && !marks
-          ? found.replaceAll('`', '\\`')
-          : found,
-    );
-  });
-  // Quoting ends any block that the text leaves open.
-  return quoted(lines.join('\n'));
 }
 
 const heading = (text: string) => onOneLine(text).replaceAll(/[\\<[\]`*_]/g, String.raw`\$&`);

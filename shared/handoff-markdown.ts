@@ -14,3 +14,29 @@ export function code(text: string): string {
   const space = ticks.length > 1 ? ' ' : '';
   return ticks + space + onOneLine(text) + space + ticks;
 }
+
+const KEPT_OR_RISKY = /(\\.|(?<!`)`[^`|]+`(?!`))|`|~(?=~~)|<(?=[a-z/!?])|!(?=\[)/gi;
+
+const defused = (line: string) => line.replaceAll(KEPT_OR_RISKY, (found, kept?: string) => kept ?? `\\${found}`);
+
+/**
+ * Quotes someone else's Markdown. Its HTML and images become text, so that opening the file runs and fetches nothing.
+ * Code blocks are written anew, which leaves a parser no room to disagree about where they end.
+ */
+export function prose(text: string): string {
+  const parts: string[] = [];
+  let block: { marks: string; indent: RegExp; language: string; lines: string[] } | null = null;
+  for (const line of text.trim().split(/\r\n?|\n/)) {
+    const [, indent = '', marks, info = ''] = /^( *)(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
+    if (block && marks?.startsWith(block.marks) && info.trim() === '') {
+      parts.push(fenced(block.lines.join('\n'), block.language));
+      block = null;
+    } else if (block) block.lines.push(line.replace(block.indent, ''));
+    else if (marks) {
+      const language = /^[\w+#-]*/.exec(info.trim())?.[0] ?? '';
+      block = { marks, indent: new RegExp(`^ {0,${indent.length}}`), language, lines: [] };
+    } else parts.push(defused(line));
+  }
+  if (block) parts.push(fenced(block.lines.join('\n'), block.language));
+  return `> ${parts.join('\n').replaceAll('\n', '\n> ')}`;
+}

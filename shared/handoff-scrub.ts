@@ -22,8 +22,8 @@ function patternOf(folder: string): RegExp | null {
   if (names.length === 0) return null;
   const spellings = names.map((name) => `(?:${literal(name)}|${literal(encodeURI(name.toWellFormed()))})`);
   const start = drive ? `(?:file:///?)?${drive}(?::|%3A)` : '(?:file://)?';
-  // What precedes it may be an escape such as \n, in text that holds JSON.
-  const before = String.raw`(?:(?<![\p{L}\p{N}_.~-])|(?<=\\[nrt]))`;
+  // What precedes it may be a flag such as -I, or an escape such as \n in text that holds JSON.
+  const before = String.raw`(?:(?<![\p{L}\p{N}_.~-])|(?<=\\[nrt]|\s-[a-zA-Z]))`;
   const path = spellings.map((name) => SEPARATOR + name).join('');
   return new RegExp(`${before}${start}${path}(?!${IN_A_NAME}|\\.${IN_A_NAME})`, drive ? 'giu' : 'gu');
 }
@@ -42,8 +42,11 @@ export function pathShortener({ workspace, home }: Places): (text: string) => st
     rules.reduce((result, { pattern, short }) => (pattern ? result.replace(pattern, short) : result), text);
 }
 
+// oxlint-disable-next-line no-control-regex -- a colour code ends in a letter, which would hide the start of what follows
+const COLOUR = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+
 /** Returns a function that copies any JSON value with secrets redacted, the workspace as `.` and home as `~`. */
 export function scrubber(places: Places): <Value>(value: Value) => Value {
   const shorten = pathShortener(places);
-  return (value) => redactDeep(value, (text) => shorten(redact(text)));
+  return (value) => redactDeep(value, (text) => shorten(redact(text.replaceAll(COLOUR, ''))));
 }

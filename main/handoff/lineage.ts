@@ -42,7 +42,7 @@ export class Lineage implements TurnObserver {
       caller,
       worktree === null ? {} : { moveIn: () => Promise.resolve(worktree) },
     );
-    const fromTitle = source.head.title;
+    const fromTitle = source.session?.title ?? source.head.title;
     const title = fromTitle.endsWith(CONTINUED) ? fromTitle : fromTitle + CONTINUED;
     this.#sessions.records.update(turn.sessionId, { title });
     this.#store.link({ sessionId: turn.sessionId, conversationId: null, title, fromConversationId, fromTitle });

@@ -12,7 +12,7 @@ function statusOf(request: HandoffRequest): string {
     return request.seen
       ? 'The request has arrived. Waiting for the reply…'
       : 'Paste this into the conversation in Antigravity';
-  if (request.queued) return 'Queued. The request goes out when its turn comes.';
+  if (request.queued) return 'The request is waiting in the session’s queue.';
   return request.partial === '' ? 'Asking the agent…' : 'The agent is writing…';
 }
 

@@ -1,6 +1,6 @@
 import type { ExportHead } from '#shared/handoff-export.ts';
 import { code, onOneLine } from '#shared/handoff-markdown.ts';
-import { pathShortener, type Places } from '#shared/handoff-scrub.ts';
+import { pathShortener, scrubber, type Places } from '#shared/handoff-scrub.ts';
 import { estimateTokens, RECORD_HEADING, type RecordHandoff } from '#shared/handoff.ts';
 import { redact } from '#shared/redact.ts';
 import type { Facts } from './facts.ts';
@@ -36,7 +36,7 @@ function opening({ head, places, focus }: BriefInput, size: number): string {
     : 'Then finish the last request if it is open; if not, say where things stand and ask what comes next.';
   return [
     title,
-    `You are taking over from an earlier conversation${where}. It was last active on ${head.lastActivity.slice(0, 10)}. This brief was put together from its record, so check the files before you rely on what its agent claimed. ${next}`,
+    `You are taking over from an earlier conversation${where}. It was last active on ${head.lastActivity.slice(0, 10)}. This brief was put together from its record, so check the files before you rely on what its agent claimed. ${next} Answer in the user's language.`,
   ].join('\n\n');
 }
 
@@ -47,8 +47,7 @@ function focusSection(focus: string): Section {
 }
 
 function sectionsOf({ facts, repository, places, focus, pins, headMissing }: BriefInput) {
-  const shorten = pathShortener(places);
-  const clean = (text: string) => shorten(redact(text));
+  const clean = scrubber(places);
   return {
     focus: focusSection(focus),
     user: instructionPieces(facts.instructions, { pins, focus, headMissing }),

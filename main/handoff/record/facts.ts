@@ -13,7 +13,7 @@ export interface Instruction {
   /** The agent's question, when this is the answer to one. */
   question: string | null;
   compacted: boolean;
-  /** The last thing that the agent said before the user's next message. */
+  /** What the agent said last before the user's next message. */
   reply: string | null;
 }
 
@@ -79,7 +79,9 @@ export class Facts {
     const last = this.instructions.at(-1);
     if (instructs) this.#instruct(step, step.text.trim() || '(images only)', null);
     else if (step.role !== 'agent' || step.text.trim() === '') return;
-    else if (last) last.reply = step.text;
+    // Without a call in between, it only adds to what it said, as when a background task reports.
+    else if (last)
+      last.reply = last.reply && this.ending.calls.length === 0 ? `${last.reply}\n\n${step.text}` : step.text;
     this.ending = { calls: [], error: null };
   }
 

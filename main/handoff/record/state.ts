@@ -1,5 +1,4 @@
 // The sections that say where the work stands. `clean` redacts and shortens paths, and always runs before a cut.
-import { stripVTControlCharacters } from 'node:util';
 import { code, fenced, onOneLine } from '#shared/handoff-markdown.ts';
 import type { MissedCommit } from '#shared/history.ts';
 import type { CommandRun, Facts } from './facts.ts';
@@ -57,25 +56,34 @@ export function filesSection({ files }: Facts, clean: Clean): Section {
   };
 }
 
-function failurePiece({ subject, status, exitCode, output, ruling, after }: CommandRun, clean: Clean): Piece {
+/** The end of what it printed, less the stack frames, which would push the message itself out. */
+function gistOf({ status, output, ruling }: CommandRun, clean: Clean): string {
+  const said = (status === 'denied' ? ruling?.reason : null) ?? output ?? '';
+  const lines = clean(said).split('\n');
+  return keepTail(
+    lines
+      .filter((line) => line.trim() !== '' && !/^\s+at /.test(line))
+      .join('\n')
+      .trim(),
+    SIZE.output,
+  );
+}
+
+function failurePiece({ subject, status, exitCode, after }: CommandRun, gist: string, clean: Clean): Piece {
   const outcome = status === 'denied' ? 'was refused' : exitCode ? `exited with ${exitCode}` : 'failed';
   const line = `${commandOf(subject, clean)} ${outcome}${after > 0 ? `, after [${after}]` : ''}.`;
-  const said = (status === 'denied' ? ruling?.reason : null) ?? output ?? '';
-  const text = clean(stripVTControlCharacters(said))
-    .replaceAll(/\n\s*\n/g, '\n')
-    .trim();
-  // Stack frames would push the message itself out.
-  const gist = keepTail(text.replaceAll(/^[ \t]+at .*\n?/gm, '').trim(), SIZE.output);
   return { name: 'the failed command', plural: 'failed commands', whole: gist ? `${line}\n${fenced(gist)}` : line };
 }
 
 export function failuresSection({ failures }: Facts, clean: Clean): Section {
   const latest = [...failures.values()].reverse().slice(0, MOST.failures);
+  const gists = latest.map((run) => gistOf(run, clean));
+  const unrepeated = gists.map((gist, at) => (gist === gists[at - 1] ? '' : gist));
   const scope = failures.size > latest.length ? `The latest ${latest.length} of ${failures.size}` : 'The latest first';
   return {
     heading: 'Commands that last failed',
     lead: `${scope}. None passed later in the same form, though another command may have done its job.`,
-    pieces: latest.map((run) => failurePiece(run, clean)),
+    pieces: latest.map((run, at) => failurePiece(run, unrepeated[at] ?? '', clean)),
   };
 }
 

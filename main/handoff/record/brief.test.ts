@@ -1,0 +1,73 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { writeBrief } from './brief.ts';
+import { Facts } from './facts.ts';
+import { keepSections, sizeOf, tidy } from './shorten.ts';
+
+const words = fc
+  .tuple(fc.array(fc.constantFrom('word ', 'слово ', '😀', '\n', '```', '\n## Part\n'), { minLength: 1 }), fc.nat(60))
+  .map(([parts, times]) => `x${parts.join('').repeat(times + 1)}x`);
+
+const step = fc.oneof(
+  fc.record({ kind: fc.constant('message'), role: fc.constantFrom('user', 'agent'), text: words }),
+  fc.record({ kind: fc.constant('compaction'), summary: words }),
+  fc.record({
+    kind: fc.constant('tool'),
+    name: fc.constantFrom('run_command', 'write_file'),
+    category: fc.constant('edit'),
+    subject: words,
+    status: fc.constantFrom('done', 'failed'),
+    output: words,
+  }),
+);
+
+function brief(steps, budget, focus = '', title = 'Title') {
+  const facts = new Facts(new Set());
+  for (const each of steps) facts.add(each);
+  const head = { id: 'id', title, lastActivity: '2026-06-01T00:00:00Z', skipped: [] };
+  const [places, repository] = [
+    { workspace: '/work', home: '/home/a' },
+    { state: 'unknown', why: 'No git' },
+  ];
+  return writeBrief({ head, places, facts, repository, pins: new Map(), focus, budget, headMissing: false });
+}
+
+test('whatever the record, it keeps to the budget, and either has each message whole or says so', async () => {
+  const budgets = fc.oneof(fc.integer({ min: 200, max: 1200 }), fc.integer({ min: 200, max: 20_000 }));
+  await fc.assert(
+    fc.property(
+      fc.array(step, { maxLength: 40, size: 'max' }),
+      budgets,
+      words,
+      words,
+      (steps, budget, focus, title) => {
+        const { text, tokens, leftOut } = brief(steps, budget, focus, title);
+        expect(sizeOf(text)).toBeLessThanOrEqual(budget * 4);
+        expect(tokens).toBeLessThanOrEqual(budget);
+        expect(text.isWellFormed() && !text.includes('\uFFFD')).toBe(true);
+        expect(text.includes('\n## Left out\n')).toBe(leftOut.length > 0);
+        const whole = steps.every(({ role, text: said }) => role !== 'user' || text.includes(said));
+        expect(whole || leftOut.some((what) => what.includes('user'))).toBe(true);
+      },
+    ),
+    { seed: 6, numRuns: 200 },
+  );
+});
+
+test('a message that was sent twice is given once, with both its numbers', () => {
+  const steps = ['Start', 'Go on', 'Stop', 'Go on'].map((text) => ({ kind: 'message', role: 'user', text }));
+  expect(brief(steps, 8000).text).toContain('**[2, 4]** Go on\n\n**[3]** Stop');
+});
+
+test('a shortened summary keeps its short last section whole', () => {
+  const summary = `## Done\n${'- a thing\n'.repeat(500)}\n## Files\n${'- a file\n'.repeat(500)}\n## Next\nFix the tax.`;
+  const short = keepSections(summary, 600);
+  expect(sizeOf(short)).toBeLessThanOrEqual(600);
+  expect(short).toMatch(/^## Done\n- a thing[^]*## Files\n- a file[^]*## Next\nFix the tax\.$/);
+});
+
+test('tidying drops a link only where it repeats its text', () => {
+  expect(tidy('[`./a.ts`](./a.ts), [b.ts](./src/b.ts), [docs](https://example.invalid/docs)')).toBe(
+    '`./a.ts`, ./src/b.ts, [docs](https://example.invalid/docs)',
+  );
+});
