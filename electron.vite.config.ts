@@ -1,15 +1,13 @@
-import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
 import { ENTRIES } from './main/entries.ts';
 
-const input = Object.fromEntries(Object.entries(ENTRIES).filter(([, file]) => existsSync(file)));
-
 export default defineConfig({
   main: {
     // Everything but SQLite is bundled: a command that loads a few files starts much sooner than one that loads hundreds.
-    build: { rolldownOptions: { input, output: { chunkFileNames: '[name]-[hash].js' } } },
+    build: { rolldownOptions: { input: ENTRIES, output: { chunkFileNames: '[name]-[hash].js' } } },
   },
   preload: {
     // A sandboxed preload cannot be an ES module.
@@ -18,6 +16,12 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react(), tailwindcss()],
-    build: { minify: true, assetsInlineLimit: 0, rolldownOptions: { input: 'renderer/index.html' } },
+    build: {
+      minify: true,
+      assetsInlineLimit: 0,
+      // The page comes from the disk, and its large chunks (grammars, diffs, charts) load on demand.
+      chunkSizeWarningLimit: 2000,
+      rolldownOptions: { input: join(import.meta.dirname, 'renderer', 'index.html') },
+    },
   },
 });

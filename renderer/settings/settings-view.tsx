@@ -35,7 +35,7 @@ export function SettingsView() {
   );
 }
 
-function Setting({ name }: { name: SettingKey }) {
+export function Setting({ name }: { name: SettingKey }) {
   const value = useApp((app) => app.settings[name]);
   const [confirming, setConfirming] = useState(false);
   const { run, failure } = useAction();
@@ -64,7 +64,13 @@ function Setting({ name }: { name: SettingKey }) {
   );
 }
 
-const optionLabel = (value: string) => (value === 'acp' ? 'ACP' : value.replace(/^./, (first) => first.toUpperCase()));
+const SPELLINGS = new Map([
+  ['acp', 'ACP'],
+  ['dont_ask', 'Don’t ask'],
+]);
+
+const optionLabel = (value: string) =>
+  SPELLINGS.get(value) ?? value.replaceAll('_', ' ').replace(/^./, (first) => first.toUpperCase());
 
 function Control({ name, value, onChange }: { name: SettingKey; value: Value; onChange: (value: Value) => void }) {
   const { title, schema } = SETTINGS[name];

@@ -15,6 +15,9 @@ export interface AppInfo {
 export const opensOutside = (url: string): boolean =>
   ['http:', 'https:', 'mailto:'].includes(URL.parse(url)?.protocol ?? '');
 
+/** A route as the page writes it in its hash: `hashOf(route)`. */
+export const place = z.string().max(16_384).startsWith('#/');
+
 /** What only a window asks. The desktop answers these itself. */
 export const desktopCalls = {
   'desktop.info': returns<AppInfo>().given({}),
@@ -23,6 +26,11 @@ export const desktopCalls = {
   'desktop.openLink': returns<null>().given({
     url: z.string().max(8192).refine(opensOutside, 'only http, https and mailto links are opened'),
   }),
+  /** Asks where to save the text. Returns the path, or null when the dialog is cancelled. */
+  'desktop.saveFile': returns<string | null>().given({ name: z.string().min(1).max(1024), text: z.string() }),
+  'desktop.openWindow': returns<null>().given({ place }),
+  /** Shows a conversation of Antigravity's desktop app there. Its IDE and CLI have no such link. */
+  'desktop.openInAntigravity': returns<null>().given({ conversationId: z.guid() }),
   /** Opens a second app on the simulator, with data of its own. */
   'desktop.startDemo': returns<null>().given({}),
 };
