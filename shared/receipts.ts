@@ -1,3 +1,4 @@
+import type { Cost } from './prices.ts';
 import type { CheckResult, Turn, TurnStatus } from './sessions.ts';
 import type { ToolStatus, Usage } from './steps.ts';
 
@@ -207,8 +208,7 @@ export interface Contender {
   /** These three cover all of its turns. */
   durationMs: number | null;
   usage: Usage | null;
-  /** An estimate in US dollars at API prices. */
-  cost: number | null;
+  cost: Cost | null;
 }
 
 /** One task, given to several models. */
@@ -217,4 +217,18 @@ export interface Comparison {
   prompt: string;
   project: string;
   contenders: Contender[];
+}
+
+export const CHANGE_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
+
+export const changeOf = (file: FileChange): keyof typeof CHANGE_LETTERS =>
+  file.renamedFrom === undefined ? file.change : 'renamed';
+
+export const describeSize = ({ files, additions, deletions }: DiffSize): string =>
+  files === 0 ? 'No files changed' : `${plural(files, 'file')}, +${additions} −${deletions}`;
+
+/** How a command or a check ended, such as "exit 1". */
+export function describeEnd({ status, exitCode }: Pick<CommandRun | CheckResult, 'status' | 'exitCode'>): string {
+  if (exitCode !== null) return `exit ${exitCode}`;
+  return status === 'done' ? 'exit code unknown' : status;
 }

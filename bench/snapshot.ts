@@ -1,0 +1,64 @@
+import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { Snapshots } from '../main/workspace/snapshots/snapshots.ts';
+import { percentile, timed } from './support/measure.ts';
+
+const FILES = 20_000;
+const ROUNDS = 21;
+const TARGET = 2;
+
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'gimbal-bench-')));
+const cwd = join(root, 'project');
+const env = { HOME: root, GIT_CONFIG_NOSYSTEM: '1' };
+const git = (...args: string[]) => execa('git', args, { cwd, env });
+const folderOf = (n: number) => join(cwd, `package-${n % 40}`, `module-${n % 1000}`);
+const fileOf = (n: number) => join(folderOf(n), `file-${n}.ts`);
+
+try {
+  for (let n = 0; n < FILES; n++) {
+    mkdirSync(folderOf(n), { recursive: true });
+    writeFileSync(fileOf(n), `export const value${n} = ${n};\n`.repeat(40));
+  }
+  writeFileSync(join(cwd, '.gitignore'), 'node_modules/\ndist/\n*.log\n');
+  // git reads again every file that is as new as its index, which would flatter the comparison.
+  await sleep(1100);
+  await git('init', '--quiet');
+  await git('add', '.');
+  await git(
+    '-c',
+    'user.name=Bench',
+    '-c',
+    'user.email=bench@example.invalid',
+    '-c',
+    'gc.auto=0',
+    'commit',
+    '-qm',
+    'Start',
+  );
+
+  const snapshots = new Snapshots(join(root, 'data'), () => 100_000);
+  const take = () => snapshots.take({ project: cwd, cwd }, env);
+  console.log(`First snapshot of ${FILES} files: ${Math.round(await timed(take))} ms`);
+  await take();
+
+  for (const edits of [0, 10]) {
+    const [statuses, takes]: [number[], number[]] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      for (let n = 0; n < edits; n++) appendFileSync(fileOf(n * 1999), `// ${round}\n`);
+      statuses.push(await timed(() => git('status')));
+      takes.push(await timed(take));
+    }
+    const [status, snapshot] = [percentile(statuses, 0.5), percentile(takes, 0.5)];
+    const isMet = snapshot <= TARGET * status;
+    console.log(
+      `${edits} files edited: snapshot ${Math.round(snapshot)} ms, git status ${Math.round(status)} ms, ` +
+        `${(snapshot / status).toFixed(2)}x (target ${TARGET}x: ${isMet ? 'met' : 'MISSED'})`,
+    );
+    if (!isMet) process.exitCode = 1;
+  }
+} finally {
+  rmSync(root, { recursive: true, force: true });
+}

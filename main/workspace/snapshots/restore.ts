@@ -1,0 +1,101 @@
+import { randomUUID } from 'node:crypto';
+import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { codeOf } from '#shared/errors.ts';
+import { parentsOf, statOf } from '../files.ts';
+import { CLOCK_SLACK_MS, MODES, type Blob } from './changes.ts';
+import { isSame, readOnDisk, type PlannedMove } from './plan.ts';
+import type { SnapshotStore } from './store.ts';
+
+const BATCH_BYTES = 32 * 1024 * 1024;
+
+async function* withContent(store: SnapshotStore, moves: (PlannedMove & { to: Blob })[]) {
+  const sizes = await store.sizes(moves.map(({ to }) => to.id));
+  for (let start = 0, end = 0; start < moves.length; start = end) {
+    for (let bytes = 0; end < moves.length && bytes < BATCH_BYTES; end++) bytes += (sizes[end] ?? 0) + 100;
+    const batch = moves.slice(start, end);
+    const blobs = await store.read(batch.map(({ to }) => to.id));
+    for (const move of batch) yield { move, content: blobs.get(move.to.id) ?? Buffer.alloc(0) };
+  }
+}
+
+/** Fails, as `rmdir` does, on meeting a file. */
+async function removeEmptyTree(dir: string): Promise<void> {
+  for (const entry of await readdir(dir, { withFileTypes: true }))
+    if (entry.isDirectory()) await removeEmptyTree(join(dir, entry.name));
+  await rmdir(dir);
+}
+
+/** git records only whether a file is executable. The rest of its permissions stay as they are. */
+function permissionsFor(had: number, { mode }: Blob): number {
+  const isExecutable = mode === MODES.executable;
+  if (isExecutable === ((had & 0o100) !== 0)) return had & 0o7777;
+  return isExecutable ? (had & 0o777) | ((had & 0o444) >> 2) : had & 0o666;
+}
+
+/** Renames a finished file into place, so that a crash or a full disk never leaves half of one. */
+async function put(file: string, blob: Blob, content: Buffer): Promise<void> {
+  await mkdir(dirname(file), { recursive: true });
+  const old = await statOf(file);
+  if (old?.isDirectory()) await removeEmptyTree(file);
+  const draft = join(dirname(file), `.gimbal-${randomUUID()}`);
+  try {
+    if (blob.mode === MODES.symlink) await symlink(content, draft);
+    else {
+      const mode = old?.isFile() ? permissionsFor(old.mode, blob) : blob.mode === MODES.executable ? 0o777 : 0o666;
+      await writeFile(draft, content, { flag: 'wx', mode });
+      if (old?.isFile()) await chmod(draft, mode);
+    }
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+/** Snapshots hold no empty folders, so a folder's age tells whether it was there before. */
+async function removeEmptyParents(folder: string, path: string, madeSince: number): Promise<void> {
+  for (const parent of parentsOf(path).reverse()) {
+    const stat = await statOf(join(folder, parent));
+    if (!stat?.isDirectory() || (stat.birthtimeMs > 0 && stat.birthtimeMs < madeSince - CLOCK_SLACK_MS)) return;
+    // A folder that still holds something refuses, and that ends the climb.
+    if (await rmdir(join(folder, parent)).catch(() => true)) return;
+  }
+}
+
+/**
+ * Carries out a plan, and returns it as it went: a file that has changed since it was planned, or cannot be written,
+ * becomes a conflict. Folders that it empties are removed if they were made after `madeSince`.
+ */
+export async function carryOut(
+  store: SnapshotStore,
+  folder: string,
+  plan: PlannedMove[],
+  madeSince = 0,
+): Promise<PlannedMove[]> {
+  const failures = new Map<PlannedMove, string>();
+  async function attempt(move: PlannedMove, work: (file: string) => Promise<void>): Promise<void> {
+    const file = join(folder, move.path);
+    try {
+      const current = await readOnDisk(file, move.from);
+      if (current !== 'other' && isSame(current === 'folder' ? null : current, move.from)) await work(file);
+      else failures.set(move, 'changed a moment ago');
+    } catch (error) {
+      if (codeOf(error) === null) throw error;
+      failures.set(move, `cannot be written (${codeOf(error)})`);
+    }
+  }
+
+  const deletions = plan.filter(({ action }) => action === 'delete');
+  const writes = plan.filter(
+    (move): move is PlannedMove & { to: Blob } => move.action !== 'conflict' && move.to !== null,
+  );
+  for (const move of deletions) await attempt(move, rm);
+  const stuck = [...failures.keys()];
+  for await (const { move, content } of withContent(store, writes)) {
+    const blocker = stuck.find(({ path }) => move.path.startsWith(`${path}/`));
+    if (blocker) failures.set(move, `lies under ${blocker.path}, which could not be removed`);
+    else await attempt(move, (file) => put(file, move.to, content));
+  }
+  for (const { path } of deletions) await removeEmptyParents(folder, path, madeSince);
+  return plan.map((move) => (failures.has(move) ? { ...move, action: 'conflict', reason: failures.get(move) } : move));
+}

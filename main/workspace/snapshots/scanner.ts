@@ -1,0 +1,190 @@
+import { createHash } from 'node:crypto';
+import { constants } from 'node:fs';
+import { access, lstat, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Environment } from '#shared/contract/call.ts';
+import { GimbalError } from '#shared/errors.ts';
+import { LIMITS } from '#shared/limits.ts';
+import { plural } from '#shared/receipts.ts';
+import { existingFolder } from '../../system/folders.ts';
+import { inBatches, isMissing, parentsOf, statOf } from '../files.ts';
+import { joinNul, splitNul } from '../repository.ts';
+import { LIST_IGNORED_BUT_TRACKED, readScope, type Scope } from './scope.ts';
+import { EMPTY_TREE, type SnapshotStore } from './store.ts';
+
+const MOST_NEW_BYTES = 2 * 1024 ** 3;
+const SCAN_MS = 30_000;
+const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
+const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
+
+/** A file that a snapshot knows of but does not hold. `stamp` tells whether it changed. */
+export interface Omitted {
+  path: string;
+  reason: 'too-large' | 'unreadable';
+  stamp: string;
+}
+
+/** A folder at one moment. Paths are from that folder. */
+export interface Snapshot {
+  tree: string;
+  omitted: Omitted[];
+  /** The ignored files that were there, and the ignored folders, which end in a slash. */
+  ignored: string[];
+  takenAt: number;
+}
+
+export const digestOf = (path: string): string => createHash('sha256').update(path).digest('hex').slice(0, 16);
+
+type Examined = { path: string } & ({ bytes: number } | { omit: Omit<Omitted, 'path'> } | { isGone: true });
+
+async function examine(top: string, path: string): Promise<Examined> {
+  let stamp = '';
+  try {
+    const stat = await lstat(join(top, path));
+    if (stat.isSymbolicLink()) return { path, bytes: 0 };
+    if (!stat.isFile()) return { path, isGone: true };
+    stamp = `${stat.size} ${stat.mtimeMs}`;
+    if (stat.size > LIMITS.snapshotFileBytes) return { path, omit: { reason: 'too-large', stamp } };
+    await access(join(top, path), constants.R_OK);
+    return { path, bytes: stat.size };
+  } catch (error) {
+    // A name that is not UTF-8 does not survive decoding, so the file seems to be missing.
+    const isGone = isMissing(error) && !path.includes('\uFFFD');
+    return isGone ? { path, isGone } : { path, omit: { reason: 'unreadable', stamp } };
+  }
+}
+
+function tooLarge(what: string): GimbalError {
+  const advice = 'Ignore its bulk in .gitignore, or work in a smaller folder.';
+  return new GimbalError('limit', `The folder is too large to snapshot: it has ${what}. ${advice}`);
+}
+
+/** Takes the snapshots of one folder. Its index remembers the last, so that the next reads only what changed. */
+export class Scanner {
+  readonly #store: SnapshotStore;
+  readonly #folder: string;
+  readonly #dataDir: string;
+  #scope: Scope | null = null;
+  #tree: string | null = null;
+
+  constructor(store: SnapshotStore, folder: string, dataDir: string) {
+    this.#store = store;
+    this.#folder = folder;
+    this.#dataDir = dataDir;
+  }
+
+  /** One at a time: the caller holds the folder's lock. */
+  async take(env: Environment, mostFiles: number): Promise<Snapshot> {
+    existingFolder(this.#folder);
+    try {
+      return await this.#take(env, mostFiles);
+    } catch (error) {
+      if (!(error instanceof GimbalError) || error.kind !== 'git_failed') throw error;
+      // The index is only a cache. A crash can damage it, and a file can vanish while git reads it.
+      await this.forget();
+      return await this.#take(env, mostFiles);
+    }
+  }
+
+  async forget(): Promise<void> {
+    [this.#scope, this.#tree] = [null, null];
+    await Promise.all(['index', 'index.lock', 'exclude'].map((kind) => rm(this.#file(kind), { force: true })));
+  }
+
+  async #take(env: Environment, mostFiles: number): Promise<Snapshot> {
+    const takenAt = Date.now();
+    const scope = this.#scope && !this.#scope.isStale() ? this.#scope : await this.#rescope(env);
+    const { changed, deleted, ignored } = await this.#scan(scope);
+    if (changed.length > mostFiles)
+      throw tooLarge(`over ${plural(mostFiles, 'file')} to read, which is the snapshotFiles setting`);
+
+    const files = await inBatches([...changed, ...(await forcedAmong(ignored, scope))], (path) =>
+      examine(scope.top, path),
+    );
+    const held = files.filter((file) => 'bytes' in file);
+    if (held.reduce((sum, { bytes }) => sum + bytes, 0) > MOST_NEW_BYTES) throw tooLarge('over 2 GB to read');
+    const dropped = files.filter((file) => !('bytes' in file)).map(({ path }) => path);
+    await this.#update(scope, ['--force-remove'], [...deleted, ...dropped]);
+    await this.#update(
+      scope,
+      ['--add', '--remove', '--replace'],
+      held.map(({ path }) => path),
+    );
+    const tree = (this.#tree ??= await this.#writeTree(scope));
+    if (changed.some((path) => path.endsWith('.gitignore'))) this.#scope = null;
+
+    const local = (path: string) => path.slice(scope.prefix.length);
+    const omitted = files.flatMap((file) => ('omit' in file ? { path: local(file.path), ...file.omit } : []));
+    const isHeld = new Set(held.map(({ path }) => path));
+    return { tree, omitted, ignored: ignored.filter((path) => !isHeld.has(path)).map(local), takenAt };
+  }
+
+  /** Reads the ignore rules afresh, and lets go of the files that have come under them. */
+  async #rescope(env: Environment): Promise<Scope> {
+    const scope = await readScope(this.#folder, this.#dataDir, env);
+    this.#tree = null;
+    await rm(this.#file('index.lock'), { force: true });
+    await writeFile(this.#file('exclude'), scope.excludes);
+    const forced = new Set(scope.forced);
+    const ignored = splitNul(await this.#git(scope, LIST_IGNORED_BUT_TRACKED));
+    await this.#update(
+      scope,
+      ['--force-remove'],
+      ignored.filter((path) => !forced.has(path)),
+    );
+    return (this.#scope = scope);
+  }
+
+  async #scan(scope: Scope, entered = new Set<string>()): Promise<Record<'changed' | 'deleted' | 'ignored', string[]>> {
+    const status = await this.#git(scope, [...STATUS, '--', ...(scope.prefix ? [scope.prefix] : [])], {
+      timeout: SCAN_MS,
+    });
+    // The second letter compares the disk with the index. It is blank for nearly every file.
+    const entries = splitNul(status).filter((entry) => entry[1] !== ' ');
+    const marked = (letters: string) =>
+      entries.flatMap((entry) => (letters.includes(entry.charAt(1)) ? entry.slice(3) : []));
+    const changed = marked('?MT');
+    const nested = changed.filter((path) => path.endsWith('/') && !entered.has(path));
+    if (nested.length === 0) return { changed, deleted: marked('D'), ignored: marked('!') };
+
+    // git enters a nested repository only if the index has a file in it. The next scan finds this one deleted.
+    const input = joinNul(nested.map((path) => `100644 ${EMPTY_BLOB}\t${path}.gimbal-placeholder`));
+    await this.#git(scope, ['update-index', '-z', '--index-info'], { input });
+    return this.#scan(scope, entered.union(new Set(nested)));
+  }
+
+  async #update(scope: Scope, flags: string[], paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    this.#tree = null;
+    const input = joinNul(paths.filter((path) => !path.endsWith('/')));
+    await this.#git(scope, ['update-index', ...flags, '-z', '--stdin'], { input });
+  }
+
+  async #writeTree(scope: Scope): Promise<string> {
+    const whole = (await this.#git(scope, ['write-tree'])).trim();
+    if (scope.prefix === '') return whole;
+    const entry = await this.#store.text(['ls-tree', '-z', whole, '--', scope.prefix.slice(0, -1)]);
+    return /^\d+ tree (\w+)/.exec(entry)?.[1] ?? EMPTY_TREE;
+  }
+
+  #git({ top }: Scope, args: string[], options?: { input?: string; timeout?: number }): Promise<string> {
+    const view = { top, index: this.#file('index') };
+    return this.#store.text(['-c', `core.excludesFile=${this.#file('exclude')}`, ...args], { ...options, view });
+  }
+
+  #file(kind: string): string {
+    return join(this.#store.dir, 'folders', `${digestOf(this.#folder)}.${kind}`);
+  }
+}
+
+/** Whether a path is one of `roots`, or lies in a folder among them. */
+export const isUnder = (roots: Set<string>, path: string): boolean =>
+  roots.has(path) || parentsOf(path).some((parent) => roots.has(`${parent}/`));
+
+/** The files that the user's repository tracks, but that the scan passed over as ignored. */
+async function forcedAmong(ignored: string[], { forced, top }: Scope): Promise<string[]> {
+  const roots = new Set(ignored);
+  const passedOver = forced.filter((path) => isUnder(roots, path));
+  const stats = await inBatches(passedOver, (path) => statOf(join(top, path)));
+  return passedOver.filter((_, at) => stats[at]);
+}

@@ -1,0 +1,82 @@
+import { code, onOneLine } from './handoff-markdown.ts';
+import {
+  changeOf,
+  describeEnd,
+  describeSize,
+  shownFiles,
+  UNRESTORABLE,
+  type FileChange,
+  type Receipt,
+} from './receipts.ts';
+import { redact } from './redact.ts';
+
+const MOST_LISTED = 100;
+const LONGEST_COMMAND = 300;
+
+/** Words from a user, a model or a file, with nothing left that Markdown or a forge would act on. */
+const text = (words: string) => onOneLine(words).replaceAll(/[\\`*_[\]<>~|@#&]/g, String.raw`\$&`);
+
+const command = (line: string) =>
+  code(line.length > LONGEST_COMMAND ? `${line.slice(0, LONGEST_COMMAND).toWellFormed()}…` : line);
+
+function section(title: string, items: string[]): string[] {
+  if (items.length === 0) return [];
+  const rest = items.length > MOST_LISTED ? [`and ${items.length - MOST_LISTED} more`] : [];
+  return [`**${title}**`, [...items.slice(0, MOST_LISTED), ...rest].map((item) => `- ${item}`).join('\n')];
+}
+
+function fileLine(file: FileChange, undone: Set<string>): string {
+  const facts = [
+    file.renamedFrom === undefined ? changeOf(file) : `renamed from ${code(file.renamedFrom)}`,
+    file.additions !== null && `+${file.additions} −${file.deletions}`,
+    undone.has(file.path) && 'undone since',
+    file.unrestorable && `not restorable: it ${UNRESTORABLE[file.unrestorable]}`,
+  ];
+  return `${code(file.path)}: ${facts.filter(Boolean).join(', ')}`;
+}
+
+function costLine({ model, usage, durationMs }: Receipt): string {
+  const count = (tokens: number) => tokens.toLocaleString('en');
+  const name = model.effective ?? (model.requested && `${model.requested} (asked for)`);
+  const tokens = usage && `${count(usage.input)} in, ${count(usage.cacheRead)} cached, ${count(usage.output)} out`;
+  const time = durationMs === null ? null : `${(durationMs / 1000).toFixed(1)} s`;
+  return `Model: ${text(name ?? 'unknown')} · Tokens: ${tokens ?? 'unknown'} · Time: ${time ?? 'unknown'}`;
+}
+
+/** A receipt for a pull request. It also reads well as it is, in a terminal. */
+export function receiptMarkdown(receipt: Receipt): string {
+  const { files, size, commits, check } = receipt;
+  const undone = new Set(receipt.undone);
+  const fileLines = shownFiles(files ?? []).map((file) => fileLine(file, undone));
+  const parts = [
+    `### Receipt for turn ${receipt.number}`,
+    `> ${text(receipt.prompt)}`,
+    receipt.stages
+      .map(({ name, state, detail }) => `- [${state === 'ok' ? 'x' : ' '}] ${name}: ${text(detail)}`)
+      .join('\n'),
+    ...section(
+      'To check',
+      receipt.findings.map(({ message }) => text(message)),
+    ),
+    ...(size && size.files > 0
+      ? section(describeSize(size), fileLines)
+      : [`**${size ? describeSize(size) : 'The changed files are not known'}**`]),
+    ...section('Commits', commits?.map(({ hash, subject }) => `${hash.slice(0, 10)} ${text(subject)}`) ?? []),
+    ...section(
+      'Commands',
+      receipt.commands.map((run) => `${command(run.command)}: ${describeEnd(run)}`),
+    ),
+    ...section(
+      'Stop check',
+      check ? [`${command(check.command)}: ${check.status}${check.exitCode ? `, ${describeEnd(check)}` : ''}`] : [],
+    ),
+    ...section(
+      'Denied',
+      receipt.denials.map(
+        ({ tool, subject, reason }) => `${command(subject || tool)}: ${text(reason ?? 'refused by agy')}`,
+      ),
+    ),
+    costLine(receipt),
+  ];
+  return `${redact(parts.join('\n\n'))}\n`;
+}
