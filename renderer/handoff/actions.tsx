@@ -1,21 +1,17 @@
 import { FileJson, FileText, FoldVertical, Forward } from 'lucide-react';
 import { exportMarkdown, readExport } from '#shared/handoff-export.ts';
-import { call } from '../state/connection.ts';
+import { call, callDesktop } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { MenuItem } from '../ui/menu.tsx';
 import { attempt } from '../ui/toast.tsx';
 
-/** Electron asks where to save a download. */
 export async function saveExport(id: string, extension: 'md' | 'json'): Promise<void> {
   const conversation = await readExport((input) => call('export.page', input), id);
   const text = extension === 'md' ? exportMarkdown(conversation) : JSON.stringify(conversation, null, 2);
   const words = conversation.title.match(/[\p{L}\p{N}]+/gu)?.slice(0, 8) ?? ['conversation'];
-  const link = document.createElement('a');
-  link.download = `${words.join('-').toLowerCase().slice(0, 60).toWellFormed()}.${extension}`;
-  link.href = URL.createObjectURL(new Blob([text, '\n'], { type: 'application/octet-stream' }));
-  link.click();
-  URL.revokeObjectURL(link.href);
+  const name = `${words.join('-').toLowerCase().slice(0, 60).toWellFormed()}.${extension}`;
+  await callDesktop('desktop.saveFile', { name, text: `${text}\n` });
 }
 
 /** For the menu of a session or a conversation. */

@@ -21,6 +21,8 @@ const step = fc.oneof(
   }),
 );
 
+const said = (text) => ({ kind: 'message', role: 'user', text });
+
 function brief(steps, budget, focus = '', title = 'Title') {
   const facts = new Facts(new Set());
   for (const each of steps) facts.add(each);
@@ -46,7 +48,7 @@ test('whatever the record, it keeps to the budget, and either has each message w
         expect(tokens).toBeLessThanOrEqual(budget);
         expect(text.isWellFormed() && !text.includes('\uFFFD')).toBe(true);
         expect(text.includes('\n## Left out\n')).toBe(leftOut.length > 0);
-        const whole = steps.every(({ role, text: said }) => role !== 'user' || text.includes(said));
+        const whole = steps.every(({ role, text: message }) => role !== 'user' || text.includes(message));
         expect(whole || leftOut.some((what) => what.includes('user'))).toBe(true);
       },
     ),
@@ -55,7 +57,7 @@ test('whatever the record, it keeps to the budget, and either has each message w
 });
 
 test('a message that was sent twice is given once, with both its numbers', () => {
-  const steps = ['Start', 'Go on', 'Stop', 'Go on'].map((text) => ({ kind: 'message', role: 'user', text }));
+  const steps = ['Start', 'Go on', 'Stop', 'Go on'].map(said);
   expect(brief(steps, 8000).text).toContain('**[2, 4]** Go on\n\n**[3]** Stop');
 });
 
@@ -70,4 +72,23 @@ test('tidying drops a link only where it repeats its text', () => {
   expect(tidy('[`./a.ts`](./a.ts), [b.ts](./src/b.ts), [docs](https://example.invalid/docs)')).toBe(
     '`./a.ts`, ./src/b.ts, [docs](https://example.invalid/docs)',
   );
+});
+
+test('with more messages than fit, the usual budget still says where the work stands, and a tight one does not', () => {
+  const messages = Array.from({ length: 2000 }, (_, at) => said(`Rename the column number ${at} in the report`));
+  const steps = [...messages, { kind: 'compaction', summary: 'Columns are renamed.' }];
+  expect(brief(steps, 8000).text).toMatch(/Columns are renamed\.[^]*## Last exchange/);
+  expect(brief(steps, 2000).leftOut).toEqual(expect.arrayContaining(['the summary', 'the last exchange']));
+});
+
+test('a short message is never cut in half', () => {
+  const rules = Array.from({ length: 9 }, (_, at) => said(`Rule ${at}: ${'keep it so, '.repeat(35)}unless I say.`));
+  expect(brief([said('Start'), ...rules], 400).text).not.toContain('cut …');
+});
+
+test('a handoff of a handoff keeps the first one’s instructions, and has room for its own state', () => {
+  const summary = { kind: 'compaction', summary: 'Old news.\n'.repeat(5000) };
+  const first = brief([said('Build a cart'), said('Cents only'), summary], 8000).text;
+  const { text } = brief([said(first), { kind: 'compaction', summary: 'Fresh news.' }, said('Add tax')], 8000);
+  expect(text).toMatch(/Build a cart[^]*Cents only[^]*Add tax[^]*Fresh news\./);
 });

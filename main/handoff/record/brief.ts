@@ -1,10 +1,10 @@
 import type { ExportHead } from '#shared/handoff-export.ts';
 import { code, onOneLine } from '#shared/handoff-markdown.ts';
 import { pathShortener, scrubber, type Places } from '#shared/handoff-scrub.ts';
-import { estimateTokens, RECORD_HEADING, type RecordHandoff } from '#shared/handoff.ts';
+import { BUDGET, estimateTokens, RECORD_HEADING, type RecordHandoff } from '#shared/handoff.ts';
 import { redact } from '#shared/redact.ts';
 import type { Facts } from './facts.ts';
-import { instructionPieces } from './instructions.ts';
+import { instructionPieces, SHORT_SIZE } from './instructions.ts';
 import { Layout, type Section } from './layout.ts';
 import type { Repository } from './repository.ts';
 import { keepHead, sizeOf } from './shorten.ts';
@@ -62,27 +62,42 @@ function sectionsOf({ facts, repository, places, focus, pins, headMissing }: Bri
   };
 }
 
-/** The order of the offers is the order of importance. */
-function layOut(sections: ReturnType<typeof sectionsOf>, size: number, tight: boolean): Layout {
+type Sections = ReturnType<typeof sectionsOf>;
+
+/** No one message may crowd out the others, so a long one first gets a share, and only later its whole length. */
+function offerMessages(layout: Layout, { focus, user }: Sections, spare: number): void {
+  const size = layout.room;
+  const essential = [...focus.pieces, ...user.pinned, ...user.goal.pieces];
+  layout.offer(essential, { most: Math.max(size / (essential.length + 2), 200) });
+  layout.offer([...focus.pieces, ...user.pinned], { orLess: false });
+  layout.offer(user.goal.pieces, { most: size / 2, orLess: false });
+  layout.offer(user.ranked, { most: Math.max(size / 16, SHORT_SIZE), spare });
+  layout.offer(user.ranked, { most: size / 2, orLess: false, spare });
+}
+
+function offerState(layout: Layout, { summary, replies, files, habits, failures, missed, git, last }: Sections): void {
+  layout.offer([...last.pieces, ...git.pieces], { most: Math.max(layout.room / 10, 600) });
+  layout.offer([...failures.pieces.slice(0, 2), ...missed.pieces.slice(0, 8)]);
+  layout.offer(summary.pieces, { most: layout.room * 0.6 });
+  layout.offer([...files.pieces.slice(0, 15), ...habits.pieces, ...replies.pieces.slice(-12).reverse()]);
+  layout.offer([...summary.pieces, ...last.pieces]);
+  layout.offer([...files.pieces, ...missed.pieces, ...git.pieces, ...failures.pieces]);
+  layout.offer(replies.pieces.toReversed());
+}
+
+function layOut(sections: Sections, room: number, budget: number): Layout {
   const { focus, user, summary, replies, files, habits, failures, missed, git, last } = sections;
   const order = [focus, user.goal, user.messages, summary, replies, files, habits, failures, missed, git, last];
-  const layout = new Layout(tight ? order.map((section) => ({ ...section, lead: undefined })) : order, size);
-  const messages = [...user.essential, ...user.ranked];
-
-  // No one message may crowd out the others, so each first gets a share, and only then its whole length.
-  layout.offer([...focus.pieces, ...user.essential], { most: Math.max(size / (user.essential.length + 2), 200) });
-  layout.offer(user.ranked, { most: Math.max(size / 16, 300) });
-  layout.offer([...focus.pieces, ...user.essential], { orLess: false });
-  layout.offer(user.ranked, { most: size / 2, orLess: false });
-
-  if (messages.every((piece) => layout.has(piece))) {
-    layout.offer([...last.pieces, ...git.pieces], { most: Math.max(size / 16, 600) });
-    layout.offer([...failures.pieces.slice(0, 2), ...missed.pieces.slice(0, 8)]);
-    layout.offer(summary.pieces, { most: layout.room * 0.6 });
-    layout.offer([...files.pieces.slice(0, 15), ...replies.pieces.slice(-12).reverse(), ...habits.pieces]);
-    layout.offer([...summary.pieces, ...last.pieces]);
-    layout.offer([...files.pieces, ...missed.pieces, ...git.pieces, ...failures.pieces]);
-    layout.offer(replies.pieces.toReversed());
+  const shown = budget * 4 < TIGHT ? order.map((section) => ({ ...section, lead: undefined })) : order;
+  const messages = [...user.pinned, ...user.goal.pieces, ...user.ranked];
+  let layout = new Layout(shown, room);
+  offerMessages(layout, sections, 0);
+  if (messages.every((piece) => layout.has(piece))) offerState(layout, sections);
+  else if (budget >= BUDGET.usual) {
+    // Some messages must go anyway, and where the work stands is worth more than the least of the rest.
+    layout = new Layout(shown, room);
+    offerMessages(layout, sections, room / 4);
+    offerState(layout, sections);
   }
   layout.offer([...focus.pieces, ...messages]);
   return layout;
@@ -105,7 +120,7 @@ export function writeBrief(input: BriefInput): RecordHandoff {
   const start = opening(input, size);
   // The note on what was left out takes room itself, which may leave out more.
   for (let reserved = 0; ;) {
-    const layout = layOut(sections, size - sizeOf(start) - reserved, size < TIGHT);
+    const layout = layOut(sections, size - sizeOf(start) - reserved, input.budget);
     const dropped = layout.leftOut();
     const end = closing(input, dropped, size);
     if (sizeOf(end) <= reserved) {

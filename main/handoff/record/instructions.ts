@@ -2,7 +2,7 @@ import { fenced, onOneLine } from '#shared/handoff-markdown.ts';
 import { isRecordHandoff } from '#shared/handoff.ts';
 import type { Instruction } from './facts.ts';
 import type { Piece, Section } from './layout.ts';
-import { keepEnds, keepHead } from './shorten.ts';
+import { keepEnds, keepHead, sizeOf } from './shorten.ts';
 
 /** English only. It merely orders messages when not all of them fit. */
 const SOUNDS_LIKE_A_RULE =
@@ -11,16 +11,18 @@ const SOUNDS_LIKE_A_RULE =
 /** Shorter than this, a message is "go on" or "yes". */
 const SLIGHT_LENGTH = 30;
 
+/** Half a rule misleads, so a message of up to this many bytes is given whole or not at all. */
+export const SHORT_SIZE = 600;
+
 export interface InstructionPieces {
   goal: Section;
   messages: Section;
-  /** The first and the pinned. */
-  essential: Piece[];
-  /** The rest, the most needed first. */
+  pinned: Piece[];
+  /** Those that are neither the goal nor pinned, the most needed first. */
   ranked: Piece[];
 }
 
-function pieceOf(copies: Instruction[], pinned: boolean): Piece {
+function pieceOf(copies: Instruction[], pinned: boolean, needed: boolean): Piece {
   const [first] = copies;
   const { text = '', question = null } = first ?? {};
   const numbers = copies.flatMap(({ number }) => number ?? []);
@@ -35,11 +37,12 @@ function pieceOf(copies: Instruction[], pinned: boolean): Piece {
     name: "the user's message",
     plural: 'user messages',
     whole: print(text),
-    shorten: (size) => print(keep(text, size)),
+    shorten: needed || sizeOf(text) > SHORT_SIZE ? (size) => print(keep(text, size)) : undefined,
   };
 }
 
-function weightOf({ text, compacted }: Instruction, focusWords: string[]): number {
+function weightOf(message: Instruction | undefined, focusWords: string[]): number {
+  const { text = '', compacted = false } = message ?? {};
   const lower = text.slice(0, 20_000).toLowerCase();
   if (SOUNDS_LIKE_A_RULE.test(lower)) return 4;
   if (focusWords.some((word) => lower.includes(word))) return 3;
@@ -70,12 +73,13 @@ export function instructionPieces(
   const entries = Array.from(repeats.values(), (copies) => {
     const pinned = copies.some(({ key }) => pins.has(key));
     const isLast = copies.some(({ number }) => number === instructions.length);
+    const isGoal = copies[0]?.number === 1;
     return {
-      piece: pieceOf(copies, pinned),
+      piece: pieceOf(copies, pinned, pinned || isGoal),
       pinned,
-      isGoal: copies[0]?.number === 1,
+      isGoal,
       compacted: copies.every(({ compacted }) => compacted),
-      weight: isLast ? 5 : Math.max(...copies.slice(-1).map((each) => weightOf(each, focusWords))),
+      weight: isLast ? 5 : weightOf(copies.at(-1), focusWords),
     };
   });
   const pieces = (some: typeof entries) => some.map(({ piece }) => piece);
@@ -90,7 +94,7 @@ export function instructionPieces(
       pieces: pieces(goal),
     },
     messages: { heading: "The user's instructions", lead: leadOf(instructions), pieces: pieces(later) },
-    essential: pieces([...later.filter(({ pinned }) => pinned), ...goal]),
+    pinned: pieces(entries.filter(({ pinned }) => pinned)),
     ranked: pieces(byAge.sort((a, b) => b.weight - a.weight)),
   };
 }

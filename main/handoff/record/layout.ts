@@ -48,15 +48,18 @@ export class Layout {
     return this.#placed.has(piece);
   }
 
-  /** Places each piece, or lets it grow, up to `most` bytes. With `orLess: false` it is whole or stays as it was. */
-  offer(pieces: Piece[], { most = Infinity, orLess = true } = {}): void {
+  /**
+   * Places each piece, or lets it grow, up to `most` bytes, and leaves `spare` bytes free.
+   * With `orLess: false` a piece becomes whole or stays as it was.
+   */
+  offer(pieces: Piece[], { most = Infinity, spare = 0, orLess = true } = {}): void {
     for (const piece of pieces) {
       const section = this.#sectionOf.get(piece);
       const before = this.#placed.get(piece);
       if (!section || before === piece.whole) continue;
       const opening = this.#opened.has(section) ? 0 : sizeOf(openingOf(section)) + 4;
       const available = this.#room + (before === undefined ? -opening - gapOf(section).length : sizeOf(before));
-      const text = fitted(piece, piece.shorten ? Math.min(most, available) : available, orLess);
+      const text = fitted(piece, Math.min(piece.shorten ? most : Infinity, available - spare), orLess);
       if (text === null || (text !== piece.whole && sizeOf(text) <= sizeOf(before ?? ''))) continue;
       this.#room = available - sizeOf(text);
       this.#placed.set(piece, text);
