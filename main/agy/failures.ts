@@ -95,6 +95,17 @@ export function exitFailure({ code, signal, problem }: Exit, stderr: string): Ou
 export const isNotice = (reply: string): boolean =>
   /^\P{L}{0,12}(?:Usage Limit Reached|Verification Required|Individual quota reached)/u.test(reply);
 
+/** The notice itself is already in the trace, so the message repeats only its heading. */
+export function noticeFailure(notice: string): Outcome {
+  const error = explain({ kind: 'agy', message: notice }, '');
+  const heading =
+    notice
+      .trim()
+      .split('\n')[0]
+      ?.replaceAll(/^\P{L}+|[*_]+$/gu, '') ?? '';
+  return { status: 'failed', error: { ...error, message: explain({ kind: 'agy', message: heading }, '').message } };
+}
+
 export function lostConversation(id: string): TurnError {
   return {
     kind: 'conversation_lost',

@@ -1,6 +1,6 @@
 import type { ProjectSettings, RuleSet } from '#shared/contract/guard.ts';
 import type { Mode, UserRule } from '#shared/guard.ts';
-import type { Database } from '../store/sqlite.ts';
+import { prepared, type Database } from '../store/sqlite.ts';
 
 interface ProjectRow {
   mode: Mode | null;
@@ -18,30 +18,30 @@ export class GuardStore {
 
   rules(): RuleSet {
     return {
-      disabled: this.#db.prepare<[], string>('SELECT id FROM disabled_rules').pluck().all(),
-      user: this.#db.prepare<[], UserRule>('SELECT id, decision, match, pattern, project FROM user_rules').all(),
+      disabled: prepared<string>(this.#db, 'SELECT id FROM disabled_rules').pluck().all(),
+      user: prepared<UserRule>(this.#db, 'SELECT id, decision, match, pattern, project FROM user_rules').all(),
     };
   }
 
   switchRule(id: string, enabled: boolean): void {
-    this.#db
-      .prepare(enabled ? 'DELETE FROM disabled_rules WHERE id = ?' : 'REPLACE INTO disabled_rules VALUES (?)')
-      .run(id);
+    prepared(
+      this.#db,
+      enabled ? 'DELETE FROM disabled_rules WHERE id = ?' : 'REPLACE INTO disabled_rules VALUES (?)',
+    ).run(id);
   }
 
   addRule(rule: Omit<UserRule, 'id'>): void {
-    this.#db
-      .prepare(
-        `INSERT INTO user_rules (decision, match, pattern, project) SELECT @decision, @match, @pattern, @project
+    prepared(
+      this.#db,
+      `INSERT INTO user_rules (decision, match, pattern, project) SELECT @decision, @match, @pattern, @project
          WHERE NOT EXISTS (SELECT 1 FROM user_rules
            WHERE decision = @decision AND match = @match AND pattern = @pattern AND project IS @project)`,
-      )
-      .run(rule);
+    ).run(rule);
   }
 
   /** Says whether there was such a rule. */
   removeRule(id: number): boolean {
-    return this.#db.prepare('DELETE FROM user_rules WHERE id = ?').run(id).changes > 0;
+    return prepared(this.#db, 'DELETE FROM user_rules WHERE id = ?').run(id).changes > 0;
   }
 
   project(folder: string): ProjectSettings {
@@ -55,10 +55,10 @@ export class GuardStore {
 
   setProject<Column extends keyof ProjectRow>(folder: string, column: Column, value: ProjectRow[Column]): void {
     const query = `INSERT INTO projects (folder, ${column}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`;
-    this.#db.prepare(query).run(folder, value);
+    prepared(this.#db, query).run(folder, value);
   }
 
   #row(folder: string): ProjectRow | undefined {
-    return this.#db.prepare<[string], ProjectRow>('SELECT * FROM projects WHERE folder = ?').get(folder);
+    return prepared<ProjectRow>(this.#db, 'SELECT * FROM projects WHERE folder = ?').get(folder);
   }
 }

@@ -96,7 +96,10 @@ export class Recorder {
   }
 
   call(event: CallEvent): CallStep {
-    const { step } = this.#find(event, 'driver');
+    const call = this.#find(event, 'driver');
+    const { step } = call;
+    // The guard would have spoken before the end.
+    if (event.status !== 'running') this.#unpaired.delete(call);
     if (step.kind === 'subagent') step.agents = event.agents ?? step.agents;
     else {
       // The guard hears the arguments whole, where stream-json abridges them.

@@ -1,6 +1,6 @@
 import { GimbalError } from '#shared/errors.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
-import type { Database } from '../store/sqlite.ts';
+import { prepared, type Database } from '../store/sqlite.ts';
 
 /** Sessions and turns in `gimbal.db`. */
 export class SessionStore {
@@ -31,17 +31,16 @@ export class SessionStore {
   }
 
   saveSession(session: Session): void {
-    this.#db
-      .prepare(
-        `INSERT INTO sessions (id, conversation_id, last_activity, record) VALUES (?, ?, ?, ?)
+    prepared(
+      this.#db,
+      `INSERT INTO sessions (id, conversation_id, last_activity, record) VALUES (?, ?, ?, ?)
          ON CONFLICT DO UPDATE SET conversation_id = excluded.conversation_id, last_activity = excluded.last_activity,
            record = excluded.record`,
-      )
-      .run(session.id, session.conversationId, session.lastActivity, JSON.stringify({ ...session, process: null }));
+    ).run(session.id, session.conversationId, session.lastActivity, JSON.stringify({ ...session, process: null }));
   }
 
   deleteSession(sessionId: string): void {
-    this.#db.prepare('DELETE FROM sessions WHERE id = ?').run(sessionId);
+    prepared(this.#db, 'DELETE FROM sessions WHERE id = ?').run(sessionId);
   }
 
   /** Those that started, in order, then the rest as they were queued. */
@@ -70,29 +69,27 @@ export class SessionStore {
 
   /** The prompt is kept as typed only while it waits. After that the trace has it, redacted. */
   saveTurn(turn: Turn, prompt?: string): void {
-    this.#db
-      .prepare(
-        `INSERT INTO turns (id, session_id, number, status, queued_prompt, record) VALUES (?, ?, ?, ?, ?, ?)
+    prepared(
+      this.#db,
+      `INSERT INTO turns (id, session_id, number, status, queued_prompt, record) VALUES (?, ?, ?, ?, ?, ?)
          ON CONFLICT (id) DO UPDATE SET number = excluded.number, status = excluded.status, record = excluded.record,
            queued_prompt = iif(excluded.status = 'queued', coalesce(excluded.queued_prompt, queued_prompt), NULL)`,
-      )
-      .run(turn.id, turn.sessionId, turn.number, turn.status, prompt ?? null, JSON.stringify(turn));
+    ).run(turn.id, turn.sessionId, turn.number, turn.status, prompt ?? null, JSON.stringify(turn));
   }
 
   queuedPrompt(turnId: string): string {
     const query = 'SELECT queued_prompt FROM turns WHERE id = ?';
-    const prompt = this.#db.prepare<[string], string | null>(query).pluck().get(turnId);
+    const prompt = prepared<string | null>(this.#db, query).pluck().get(turnId);
     if (typeof prompt === 'string') return prompt;
     throw new GimbalError('not_queued', 'That prompt has left the queue. Send the change as a follow-up.');
   }
 
   deleteTurn(turnId: string): void {
-    this.#db.prepare('DELETE FROM turns WHERE id = ?').run(turnId);
+    prepared(this.#db, 'DELETE FROM turns WHERE id = ?').run(turnId);
   }
 
   #records<Record>(query: string, ...parameters: string[]): Record[] {
-    const rows = this.#db
-      .prepare<string[], string>(query)
+    const rows = prepared<string>(this.#db, query)
       .pluck()
       .all(...parameters);
     return rows.map((json) => JSON.parse(json) as Record);

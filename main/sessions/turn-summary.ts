@@ -2,7 +2,7 @@ import { redact } from '#shared/redact.ts';
 import type { Turn } from '#shared/sessions.ts';
 import type { Step } from '#shared/steps.ts';
 import type { Outcome } from '../agy/driver.ts';
-import { failure, isNotice } from '../agy/failures.ts';
+import { isNotice, noticeFailure } from '../agy/failures.ts';
 
 const PREVIEW_CHARACTERS = 300;
 
@@ -30,7 +30,7 @@ export const lastReply = (steps: Step[]): string => steps.findLast(isReply)?.tex
 export function reconsider(outcome: Outcome, steps: Step[]): Outcome {
   if (outcome.status !== 'completed' && outcome.error.kind !== 'refusal') return outcome;
   const last = steps.findLast((step) => isCall(step) || (isReply(step) && step.text.trim() !== ''));
-  if (last && isReply(last) && isNotice(last.text)) return failure({ kind: 'agy', message: preview(last.text) }, '');
+  if (last && isReply(last) && isNotice(last.text)) return noticeFailure(last.text);
   if (outcome.status !== 'completed' || !last || !isCall(last) || last.status !== 'denied') return outcome;
   const call = last.kind === 'tool' && last.subject ? `${last.name} (${preview(last.subject)})` : last.name;
   const message = `The turn ended when ${call} was refused. ${last.ruling?.reason ?? ''}`.trim();

@@ -1,8 +1,18 @@
+import { z } from 'zod';
 import type { AppChange, settingsCalls } from '#shared/contract/app.ts';
 import { describeIssues, type Handlers } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { SETTING_KEYS, SETTINGS, settingKey, type SettingKey, type Settings } from '#shared/settings.ts';
 import type { Values } from './values.ts';
+
+function describe(schema: z.ZodType): string | null {
+  const { type, enum: choices, minimum, exclusiveMinimum, maximum } = z.toJSONSchema(schema);
+  if (choices) return `one of: ${choices.join(', ')}`;
+  if (type === 'boolean') return 'true or false';
+  if (type !== 'integer' && type !== 'number') return null;
+  const range = minimum === undefined ? `above ${exclusiveMinimum}, up to` : `from ${minimum} to`;
+  return `${type === 'integer' ? 'a whole number' : 'a number'} ${range} ${maximum}`;
+}
 
 export function createSettings(values: Values, emit: (change: AppChange, key: string) => void) {
   // Only what the user set is stored, so that a later default reaches everyone else.
@@ -13,9 +23,13 @@ export function createSettings(values: Values, emit: (change: AppChange, key: st
   const handlers: Handlers<typeof settingsCalls> = {
     'settings.get': () => settings,
     'settings.set': ({ key, value }) => {
-      const parsed = SETTINGS[settingKey(key)].schema.safeParse(value);
+      const { schema } = SETTINGS[settingKey(key)];
+      const parsed = schema.safeParse(value);
       if (!parsed.success) {
-        throw new GimbalError('usage', `${key} cannot be ${JSON.stringify(value)}. ${describeIssues(parsed.error)}.`);
+        throw new GimbalError(
+          'usage',
+          `${key} cannot be ${JSON.stringify(value)}. It takes ${describe(schema) ?? `another value (${describeIssues(parsed.error)})`}.`,
+        );
       }
       values.set(`setting ${key}`, parsed.data);
       settings = readAll();

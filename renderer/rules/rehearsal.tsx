@@ -2,6 +2,8 @@ import { History } from 'lucide-react';
 import { useState } from 'react';
 import type { Rehearsal, RuleSet } from '#shared/contract/guard.ts';
 import { call } from '../state/connection.ts';
+import { navigate } from '../state/route.ts';
+import { attempt } from '../ui/toast.tsx';
 import { Button } from '../ui/button.tsx';
 import { formatCount, plural, revealHidden } from '../ui/format.ts';
 import { Disclosure, Section } from '../ui/layout.tsx';
@@ -50,9 +52,15 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
             <div key={rule} className="px-3.5 py-2">
               <Disclosure summary={`${ruleTitle(rule)} · ${plural(count, 'call')}`} open={denied <= 20}>
                 <ul className="space-y-1 pl-4 text-sm">
-                  {shown.map(({ tool, subject, reason }, at) => (
+                  {shown.map(({ conversationId, stepIndex, tool, subject, reason }, at) => (
                     <li key={at} className="flex gap-3" title={reason}>
-                      <code className="line-clamp-3 flex-1 wrap-anywhere">{revealHidden(subject)}</code>
+                      <button
+                        type="button"
+                        className="flex-1 text-left hover:underline"
+                        onClick={() => attempt(openCall(conversationId, stepIndex))}
+                      >
+                        <code className="line-clamp-3 wrap-anywhere">{revealHidden(subject)}</code>
+                      </button>
                       <span className="text-faint">{tool}</span>
                     </li>
                   ))}
@@ -66,4 +74,9 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
         })}
     </div>
   );
+}
+
+async function openCall(id: string, stepIndex: number): Promise<void> {
+  const { index } = await call('history.locate', { id, stepIndex });
+  navigate({ view: 'conversation', id, step: index });
 }

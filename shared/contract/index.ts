@@ -5,7 +5,7 @@ import { guardCalls, type GuardChange } from './guard.ts';
 import { historyCalls, type HistoryChange } from './history.ts';
 import { handoffCalls, type HandoffChange } from './handoff.ts';
 import { usageCalls, type UsageChange } from './usage.ts';
-import { sharingCalls } from './sharing.ts';
+import { sharingCalls, type SharingChange } from './sharing.ts';
 import { doctorCalls, type DoctorChange } from './doctor.ts';
 import { sessionCalls, type SessionChange } from './sessions.ts';
 
@@ -36,6 +36,7 @@ export type Change =
   | SessionChange
   | GuardChange
   | HistoryChange
+  | SharingChange
   | DoctorChange
   | UsageChange
   | HandoffChange;

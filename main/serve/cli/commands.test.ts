@@ -90,7 +90,7 @@ test('wrong usage exits 2, says why, and starts nothing', async () => {
     [['run', 'Go', '--model', 'nonesuch'], 'gemini-3.8-flash'],
     [['run', 'Go', '--model', 'gemini-3.8-flash-low', '--effort', 'high'], 'does not go with'],
     [['run', 'Go', '--image', 'missing.png'], 'cannot be read'],
-    [['config', 'set', 'concurrentTurns', 'many'], 'expected number'],
+    [['config', 'set', 'concurrentTurns', 'many'], 'a whole number from 1 to 32'],
     [['config', 'get', 'colour'], 'automation'],
   ];
   for (const [args, words] of cases) {
