@@ -1,4 +1,3 @@
-import { crc32 } from 'node:zlib';
 import type { Indexed } from '../index/catalog.ts';
 import { Thread } from '../thread.ts';
 import { byRank } from './document.ts';
@@ -10,100 +9,104 @@ const SHARDS = 2;
 /** Steps to a batch. A shard answers queries between batches. */
 const BATCH_STEPS = 2000;
 
-const shardOf = (id: string) => crc32(id) % SHARDS;
-
-interface Lane {
-  thread: Thread<Shard>;
-  /** Settles once `pending` takes account of what the shard already has. */
-  opened: Promise<void> | null;
-  pending: Set<string>;
-  draining: Promise<void> | null;
-}
+type ShardThread = Thread<Shard>;
 
 /** Feeds the search threads from the catalog, newest conversation first, and merges their answers. */
 export class SearchIndex {
   readonly #indexed: ReadonlyMap<string, Indexed>;
-  readonly #lanes: Lane[];
   readonly #onProgress: () => void;
+  readonly #shards: ShardThread[];
+  /** A conversation goes to whichever shard is free first, and stays there. */
+  readonly #homes = new Map<string, ShardThread>();
+  readonly #pending: Set<string>;
+  readonly #draining = new Map<ShardThread, Promise<void>>();
+  #opened: Promise<void> | null = null;
   #inFlight = 0;
 
   constructor(options: Omit<ShardOptions, 'shard'>, indexed: ReadonlyMap<string, Indexed>, onProgress: () => void) {
     this.#indexed = indexed;
     this.#onProgress = onProgress;
-    this.#lanes = Array.from({ length: SHARDS }, (_, shard) => ({
-      thread: new Thread<Shard>({ ...options, shard } satisfies ShardOptions),
-      opened: null,
-      pending: new Set(),
-      draining: null,
-    }));
-    this.enqueue(indexed.keys());
+    this.#shards = Array.from(
+      { length: SHARDS },
+      (_, shard) => new Thread<Shard>({ ...options, shard } satisfies ShardOptions),
+    );
+    this.#pending = new Set(indexed.keys());
   }
 
   /** How many conversations are not searchable yet. */
   get backlog(): number {
-    return this.#lanes.reduce((sum, lane) => sum + lane.pending.size, this.#inFlight);
+    return this.#pending.size + this.#inFlight;
   }
 
-  enqueue(ids: Iterable<string>): void {
-    for (const id of ids) this.#lanes[shardOf(id)]?.pending.add(id);
+  enqueue(ids: string[]): void {
+    for (const id of ids) this.#pending.add(id);
   }
 
   /** Works until nothing is pending. */
   async drain(): Promise<void> {
-    await Promise.all(this.#lanes.map((lane) => (lane.draining ??= this.#drain(lane))));
+    for (const shard of this.#shards) if (!this.#draining.has(shard)) this.#draining.set(shard, this.#feed(shard));
+    await Promise.all(this.#draining.values());
   }
 
-  async #drain(lane: Lane): Promise<void> {
+  async #feed(shard: ShardThread): Promise<void> {
     try {
-      await (lane.opened ??= this.#open(lane));
-      while (lane.pending.size > 0) {
-        const batch = this.#nextBatch(lane.pending);
-        this.#inFlight += batch.length;
-        try {
-          await lane.thread.call('update', batch);
-        } catch (error) {
-          this.enqueue(batch.map(({ id }) => id));
-          throw error;
-        } finally {
-          this.#inFlight -= batch.length;
-        }
-        this.#onProgress();
-      }
+      await (this.#opened ??= this.#open());
+      for (let ids; (ids = this.#nextBatch(shard)).length > 0; this.#onProgress()) await this.#update(shard, ids);
     } finally {
-      lane.draining = null;
+      this.#draining.delete(shard);
     }
   }
 
-  async #open(lane: Lane): Promise<void> {
-    for (const [id, stamp] of await lane.thread.call('stamps')) {
-      if (this.#indexed.get(id)?.stamp === stamp) lane.pending.delete(id);
-      else lane.pending.add(id);
+  async #update(shard: ShardThread, ids: string[]): Promise<void> {
+    this.#inFlight += ids.length;
+    try {
+      await shard.call(
+        'update',
+        ids.map((id) => ({ id, stamp: this.#indexed.get(id)?.stamp ?? '' })),
+      );
+    } catch (error) {
+      this.enqueue(ids);
+      throw error;
+    } finally {
+      this.#inFlight -= ids.length;
+    }
+  }
+
+  /** Takes account of what the shards already have. */
+  async #open(): Promise<void> {
+    for (const shard of this.#shards) {
+      for (const [id, stamp] of await shard.call('stamps')) {
+        this.#homes.set(id, shard);
+        if (this.#indexed.get(id)?.stamp === stamp) this.#pending.delete(id);
+        else this.#pending.add(id);
+      }
     }
     this.#onProgress();
   }
 
-  #nextBatch(pending: Set<string>): { id: string; stamp: string }[] {
+  #nextBatch(shard: ShardThread): string[] {
     const activity = (id: string) => this.#indexed.get(id)?.digest.lastActivity ?? Number.MAX_SAFE_INTEGER;
+    const open = [...this.#pending].filter((id) => (this.#homes.get(id) ?? shard) === shard);
     const batch = [];
     let steps = 0;
-    for (const id of [...pending].sort((a, b) => activity(b) - activity(a))) {
+    for (const id of open.sort((a, b) => activity(b) - activity(a))) {
       if (steps >= BATCH_STEPS) break;
-      const indexed = this.#indexed.get(id);
-      steps += (indexed?.digest.counts?.steps ?? 0) + 1;
-      pending.delete(id);
-      batch.push({ id, stamp: indexed?.stamp ?? '' });
+      steps += (this.#indexed.get(id)?.digest.counts?.steps ?? 0) + 1;
+      this.#pending.delete(id);
+      this.#homes.set(id, shard);
+      batch.push(id);
     }
     // Oldest first within a batch, so that row ids rise.
     return batch.reverse();
   }
 
   async search(query: string, limit: number): Promise<RankedHit[]> {
-    const answers = await Promise.all(this.#lanes.map(({ thread }) => thread.call('search', query, limit)));
+    const answers = await Promise.all(this.#shards.map((shard) => shard.call('search', query, limit)));
     return answers.flat().sort(byRank).slice(0, limit);
   }
 
   async close(): Promise<void> {
-    for (const lane of this.#lanes) lane.pending.clear();
-    await Promise.all(this.#lanes.map(({ thread }) => thread.stop()));
+    this.#pending.clear();
+    await Promise.all(this.#shards.map((shard) => shard.stop()));
   }
 }
