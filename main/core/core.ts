@@ -8,6 +8,8 @@ import { createHistory } from '../history/service.ts';
 import { createHandoff } from '../handoff/service.ts';
 import { createUsage } from '../usage/service.ts';
 import { createDoctor } from '../doctor/service.ts';
+import { createWorkspace } from '../workspace/service.ts';
+import { createDoors } from '../doors/service.ts';
 import { sessionHandlers } from '../sessions/handlers.ts';
 import { Images } from '../sessions/images.ts';
 import type { TurnObserver } from '../sessions/live-session.ts';
@@ -104,6 +106,9 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   const usage = createUsage({ services, history, values, emit });
   observers.push(usage.observer);
   const doctor = createDoctor({ services, history, values, emit });
+  const workspace = createWorkspace({ services, sessions, values, env, prices: () => usage.priceList() });
+  observers.push(workspace.observer);
+  const doors = createDoors({ services, sessions, startInWorktree: workspace.handlers['worktrees.start'] });
 
   const handlers: Handlers<typeof calls> = {
     ...settingsHandlers,
@@ -112,6 +117,8 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
     ...sessionHandlers(sessions, services, values),
     ...guardHandlers(guard, sessions, history),
     ...history.handlers,
+    ...doors.handlers,
+    ...workspace.handlers,
     ...doctor.handlers,
     ...usage.handlers,
     ...handoff.handlers,
@@ -166,7 +173,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
       closing = true;
       clearInterval(daily);
       await sessions.close().catch(log);
-      await Promise.all([usage.close(), doctor.close()]);
+      await Promise.all([usage.close(), doctor.close(), workspace.close()]);
       await Promise.all([guard.close(), history.close(), backups.settled()]);
       changes.flush();
       db.close();

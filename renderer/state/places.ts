@@ -15,6 +15,7 @@ const route = z.discriminatedUnion('view', [
   z.object({ view: z.literal('doctor') }),
   z.object({ view: z.literal('skills') }),
   z.object({ view: z.literal('integrations') }),
+  z.object({ view: z.literal('welcome') }),
   z.object({ view: z.literal('rules') }),
   z.object({ view: z.literal('settings') }),
 ]);

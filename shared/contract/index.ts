@@ -7,6 +7,8 @@ import { handoffCalls, type HandoffChange } from './handoff.ts';
 import { usageCalls, type UsageChange } from './usage.ts';
 import { sharingCalls, type SharingChange } from './sharing.ts';
 import { doctorCalls, type DoctorChange } from './doctor.ts';
+import { workspaceCalls, type WorkspaceChange } from './workspace.ts';
+import { doorCalls } from './doors.ts';
 import { sessionCalls, type SessionChange } from './sessions.ts';
 
 /** Everything that the core can be asked, through any door. */
@@ -16,6 +18,8 @@ export const calls = {
   ...sessionCalls,
   ...guardCalls,
   ...historyCalls,
+  ...doorCalls,
+  ...workspaceCalls,
   ...doctorCalls,
   ...sharingCalls,
   ...usageCalls,
@@ -36,6 +40,7 @@ export type Change =
   | SessionChange
   | GuardChange
   | HistoryChange
+  | WorkspaceChange
   | SharingChange
   | DoctorChange
   | UsageChange

@@ -8,6 +8,7 @@ import { addHandoffCommands } from './handoff-commands.ts';
 import { addUsageCommands } from './usage-commands.ts';
 import { addSharingCommands } from './sharing-commands.ts';
 import { addDoctorCommands } from './doctor-commands.ts';
+import { addWorkspaceCommands } from './workspace-commands.ts';
 import { addSessionCommands } from './session-commands.ts';
 import { addSetupCommands } from './setup-commands.ts';
 
@@ -31,6 +32,7 @@ addHandoffCommands(program, cli);
 addUsageCommands(program, cli);
 addSharingCommands(program, cli);
 addDoctorCommands(program, cli);
+addWorkspaceCommands(program, cli);
 addSetupCommands(program, cli);
 
 function fail(error: Failure): void {

@@ -21,6 +21,7 @@ interface RunFlags extends TurnFlags {
   cwd: string;
   driver?: DriverChoice;
   guard: boolean;
+  worktree?: boolean;
   conversation?: string;
 }
 
@@ -57,12 +58,19 @@ function addTurnCommands(program: Command, cli: Cli): void {
       new Option('--driver <driver>', 'how to drive agy (default: the driver setting)').choices(DRIVER_CHOICES),
     )
     .option('--no-guard', "no hooks and no rules: agy's own permissions apply")
+    .option('--worktree', 'work in a git worktree and branch of its own')
     .option('--conversation <id>', 'carry on a conversation begun in a terminal')
     .action(async (prompt: string, flags: RunFlags) => {
       const input = await turnInput(cli, prompt, flags);
       const { driver, guard: guarded, conversation: conversationId } = flags;
       await deliver(cli, flags, () =>
-        cli.call('sessions.start', { ...input, cwd: resolve(flags.cwd), driver, guarded, conversationId }),
+        cli.call(flags.worktree ? 'worktrees.start' : 'sessions.start', {
+          ...input,
+          cwd: resolve(flags.cwd),
+          driver,
+          guarded,
+          conversationId,
+        }),
       );
     });
 
