@@ -1,0 +1,74 @@
+import { useEffect } from 'react';
+import { create } from 'zustand';
+import type { Change } from '#shared/contract/index.ts';
+import { formatCost, type Cost } from '#shared/prices.ts';
+import { hasEnded, type Turn } from '#shared/sessions.ts';
+import { COST_NOTICE, type SessionCost, type TurnCost } from '#shared/usage.ts';
+import { call, feed } from '../state/connection.ts';
+import type { Loadable } from '../state/feed.ts';
+import { formatCount } from '../ui/format.ts';
+
+const useCosts = create<Record<string, Loadable<SessionCost> | undefined>>(() => ({}));
+
+/** All the labels of one session share one call. */
+const following = new Map<string, { labels: number; stop(): void }>();
+
+function follow(sessionId: string): () => void {
+  const source = {
+    load: () => call('usage.session', { sessionId }),
+    staleAfter: (change: Change) =>
+      change.type === 'prices' ||
+      (change.type === 'turn' && change.turn.sessionId === sessionId && hasEnded(change.turn.status)),
+  };
+  const follower = following.get(sessionId) ?? {
+    labels: 0,
+    stop: feed.follow(source, (state) => useCosts.setState({ [sessionId]: state })).stop,
+  };
+  following.set(sessionId, follower);
+  follower.labels++;
+  return () => {
+    if (--follower.labels > 0) return;
+    follower.stop();
+    following.delete(sessionId);
+  };
+}
+
+function useSessionCost(sessionId: string): Loadable<SessionCost> | undefined {
+  useEffect(() => follow(sessionId), [sessionId]);
+  return useCosts((costs) => costs[sessionId]);
+}
+
+export function CostLabel({ cost, basis }: { cost: Cost | null; basis?: TurnCost['basis'] }) {
+  const notes = [
+    COST_NOTICE,
+    basis === 'total' && 'Priced by the turn’s total, as its single model calls are not on record.',
+    cost?.atLeast && 'Some calls may have been at the higher long-context rates.',
+    cost?.unpricedTokens && `${formatCount(cost.unpricedTokens)} tokens have no price. Add one under Usage.`,
+  ];
+  return (
+    <span className="tabular-nums" title={notes.filter(Boolean).join(' ')}>
+      {formatCost(cost)}
+    </span>
+  );
+}
+
+/** Nothing until the turn has ended with a count of its tokens. */
+export function TurnCostLabel({ turn }: { turn: Turn }) {
+  const found = useSessionCost(turn.sessionId)?.value?.turns.find(({ turnId }) => turnId === turn.id);
+  return found?.cost && hasEnded(turn.status) ? <CostLabel cost={found.cost} basis={found.basis} /> : null;
+}
+
+export function SessionCostLabel({ sessionId }: { sessionId: string }) {
+  const { value, failure } = useSessionCost(sessionId) ?? {};
+  if (!value?.total)
+    return (
+      <span className="text-faint" title={failure?.message}>
+        Unknown
+      </span>
+    );
+  return (
+    <>
+      <CostLabel cost={value.total} /> {value.total.usd !== null && <span className="text-faint">at API prices</span>}
+    </>
+  );
+}
