@@ -32,6 +32,10 @@ export function DropZone() {
     const files = [...(event.dataTransfer?.files ?? [])];
     if (files.length === 0) return;
     event.preventDefault();
+    const [first] = files;
+    if (first && event.dataTransfer?.items[0]?.webkitGetAsEntry()?.isDirectory) {
+      return navigate({ view: 'new', folder: window.gimbal.pathOf(first) });
+    }
     if (receiver) return receiver(files);
     unclaimed.push(...files);
     navigate({ view: 'new' });
@@ -42,7 +46,7 @@ export function DropZone() {
     <div className="pointer-events-none fixed inset-2 z-20 grid place-content-center justify-items-center gap-2 rounded-xl border-2 border-dashed border-accent bg-surface/90">
       <ImagePlus className="size-6 text-accent" />
       <p className="text-md font-medium">Drop images to attach them</p>
-      <p className="text-faint">PNG, JPEG, WebP or GIF</p>
+      <p className="text-faint">PNG, JPEG, WebP or GIF. A folder starts a task there.</p>
     </div>
   );
 }

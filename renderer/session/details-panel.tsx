@@ -8,6 +8,7 @@ import { formatCompact, formatCount, formatTime, withTilde } from '../ui/format.
 import { Fact, Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/status.tsx';
 import { Elapsed } from '../ui/time.tsx';
+import { SessionCostLabel } from '../usage/cost-label.tsx';
 
 const DRIVERS: Record<DriverKind, string> = { acp: 'ACP', stream: 'stream-json' };
 
@@ -54,6 +55,9 @@ export function DetailsPanel({ session, turns }: { session: Session; turns: Turn
         <Fact name="Input">{usage && formatCount(usage.input)}</Fact>
         <Fact name="Cached">{usage && formatCount(usage.cacheRead)}</Fact>
         <Fact name="Output">{usage && formatCount(usage.output)}</Fact>
+        <Fact name="Cost">
+          <SessionCostLabel sessionId={session.id} />
+        </Fact>
         <Fact name="Context">{context && `${formatCompact(context.used)} of ${formatCompact(context.size)}`}</Fact>
       </Facts>
       <ProcessFacts process={session.process} />

@@ -12,6 +12,7 @@ import { useSource } from '../state/use-source.ts';
 import { useShortcut } from '../ui/hooks.ts';
 import { InlineError } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
+import { QuotaOffer } from '../usage/quota-offer.tsx';
 import { Queue } from './queue.tsx';
 
 interface SessionComposerProps {
@@ -35,6 +36,7 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
       <div className="column space-y-2">
         <InlineError failure={failure && { message: `Part of this session did not load. ${failure.message}` }} />
         {!running && <AgyNotice />}
+        <QuotaOffer turns={turns} model={model ?? session.model} onChoose={setModel} />
         <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
         <Composer
           draftKey={sessionId}

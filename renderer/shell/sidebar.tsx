@@ -1,4 +1,14 @@
-import { Inbox, Layers, PanelLeft, Settings, ShieldCheck, SquarePen } from 'lucide-react';
+import {
+  Blocks,
+  ChartColumn,
+  Stethoscope,
+  Inbox,
+  Layers,
+  PanelLeft,
+  Settings,
+  ShieldCheck,
+  SquarePen,
+} from 'lucide-react';
 import { useApp } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';
 import { shortcutLabel } from '../ui/hooks.ts';
@@ -31,7 +41,10 @@ export function Sidebar() {
         <SidebarSessions />
       </div>
       <div className="space-y-px px-2">
+        <NavLink to={{ view: 'usage' }} icon={<ChartColumn />} label="Usage" />
         <NavLink to={{ view: 'rules' }} icon={<ShieldCheck />} label="Rules" />
+        <NavLink to={{ view: 'skills' }} icon={<Blocks />} label="Skills and MCP" />
+        <NavLink to={{ view: 'doctor' }} icon={<Stethoscope />} label="Doctor" />
         <NavLink to={{ view: 'settings' }} icon={<Settings />} label="Settings">
           <Shortcut letter="," />
         </NavLink>

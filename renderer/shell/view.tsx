@@ -20,6 +20,7 @@ import { Drawer } from '../ui/dialog.tsx';
 import { shortcutLabel, useShortcut } from '../ui/hooks.ts';
 import { Boundary } from '../ui/states.tsx';
 import { Badge } from '../ui/status.tsx';
+import { QuotaRing } from '../usage/quota-ring.tsx';
 import { useLayout, usePane } from './panes.ts';
 
 interface PanelTab {
@@ -75,6 +76,7 @@ export function View({ title, beside, actions, tabs, children }: ViewProps) {
                 <Badge tone="warn">{waiting} waiting</Badge>
               </a>
             )}
+            <QuotaRing />
             {actions}
             {tabs && !(panel.docked && panel.open) && (
               <IconButton icon={PanelRight} label="Show panel" hint={shortcutLabel('j')} onClick={panel.toggle} />

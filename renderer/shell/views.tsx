@@ -5,6 +5,9 @@ import { RulesView } from '../rules/rules-view.tsx';
 import { SessionView } from '../session/session-view.tsx';
 import { SettingsView } from '../settings/settings-view.tsx';
 import { HandoffView } from '../handoff/handoff-view.tsx';
+import { UsageView } from '../usage/usage-view.tsx';
+import { SkillsView } from '../skills/skills-view.tsx';
+import { DoctorView } from '../doctor/doctor-view.tsx';
 import { useRoute } from '../state/route.ts';
 
 export function CurrentView() {
@@ -20,6 +23,12 @@ export function CurrentView() {
       return <NeedsYouView />;
     case 'handoff':
       return <HandoffView id={route.id} />;
+    case 'usage':
+      return <UsageView />;
+    case 'skills':
+      return <SkillsView />;
+    case 'doctor':
+      return <DoctorView />;
     case 'rules':
       return <RulesView />;
     case 'settings':

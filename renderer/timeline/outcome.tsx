@@ -9,6 +9,7 @@ import { useNow } from '../ui/hooks.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { Badge, Notice, StatusMark, type Status } from '../ui/status.tsx';
 import { Countdown, Elapsed } from '../ui/time.tsx';
+import { TurnCostLabel } from '../usage/cost-label.tsx';
 import { HostContext } from './context.ts';
 import { NEEDS_YOU, TURN_STATUS } from './statuses.ts';
 import { durationOf } from './steps.ts';
@@ -50,6 +51,7 @@ export function Outcome({ turn }: { turn: Turn }) {
         {running && turn.startedAt !== null && <Elapsed since={turn.startedAt} />}
         {duration !== null && <span>{formatDuration(duration)}</span>}
         {turn.usage && <Tokens usage={turn.usage} />}
+        <TurnCostLabel turn={turn} />
         <ModelUsed model={turn.model} />
         {turn.guard === 'off' && <Badge tone="warn">Guard off</Badge>}
         {turn.guard === 'approvals-only' && (

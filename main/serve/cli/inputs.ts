@@ -54,7 +54,7 @@ async function readImage(file: string): Promise<string> {
 }
 
 /** Hands image files to the host and returns their ids. */
-export async function attachImages(cli: Cli, files: string[]): Promise<string[]> {
+export async function attachImages(cli: Pick<Cli, 'call'>, files: string[]): Promise<string[]> {
   checkImageCount(files.length);
   const ids = [];
   for (const file of files)

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, toFailure, type Failure } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
 import { Cli } from './cli.ts';
+import { addDoorCommands } from './door-commands.ts';
 import { addGuardCommands } from './guard-commands.ts';
 import { addHistoryCommands } from './history-commands.ts';
 import { addHandoffCommands } from './handoff-commands.ts';
@@ -34,6 +35,7 @@ addSharingCommands(program, cli);
 addDoctorCommands(program, cli);
 addWorkspaceCommands(program, cli);
 addSetupCommands(program, cli);
+addDoorCommands(program);
 
 function fail(error: Failure): void {
   if (cli.json) cli.print({ error }, () => '');

@@ -1,0 +1,116 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Sqlite from 'better-sqlite3';
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { typedCalls } from '#shared/contract/index.ts';
+import { commandLine } from '../../testing/command.ts';
+import { command, isAlive, playing, write } from '../../testing/gimbal.ts';
+import { reachHost } from './reach-host.ts';
+
+const FILES = ['a.txt', 'b.txt', 'c.txt'];
+
+/** What a host is doing when it is killed, and about how many milliseconds that lasts. */
+const ACTIVITIES = { turn: 700, approval: 60, indexing: 400, undo: 80 };
+
+const moments = await fc.sample(fc.tuple(fc.constantFrom(...Object.keys(ACTIVITIES)), fc.nat(1000)), {
+  numRuns: 100,
+  unbiased: true,
+});
+
+/** Connects as a person at a terminal, and notes in `shown` all that the host acknowledges or displays. */
+async function attend(env, shown) {
+  const client = await reachHost({ door: 'command', env, interactive: true });
+  const call = typedCalls(client);
+  const asked = Promise.withResolvers();
+  client.subscribe(({ changes }) => {
+    for (const change of changes) {
+      if (change.type === 'step') shown.steps.set(`${change.sessionId} ${change.step.index}`, change.step);
+      if (change.type === 'turn') shown.turns.set(change.turn.id, change.turn);
+      if (change.type !== 'request') continue;
+      asked.resolve();
+      void sleep(20).then(() =>
+        call('requests.answer', { requestId: change.request.id, answer: { choice: 'allow' } }).catch(() => {}),
+      );
+    }
+  });
+  return { call, asked: asked.promise };
+}
+
+async function expectNothingLost(call, shown) {
+  for (const [id, seen] of shown.turns) {
+    const { turns } = await call('sessions.get', { sessionId: seen.sessionId });
+    const stored = turns.find((turn) => turn.id === id);
+    if (seen.endedAt) expect(stored).toEqual(seen);
+    else expect(stored.held || ['interrupted', 'completed'].includes(stored.status)).toBe(true);
+  }
+  for (const [key, { index, kind, text }] of shown.steps) {
+    const [stored] = (await call('sessions.trace', { sessionId: key.split(' ')[0], cursor: index, limit: 1 })).steps;
+    expect(stored).toMatchObject({ index, kind, ...(text && { text: expect.stringContaining(text) }) });
+    expect(stored.status).not.toBe('running');
+  }
+  expect((await call('drafts.get', { key: 'new' })).text).toBe(shown.draft);
+  shown.turns.clear();
+  shown.steps.clear();
+}
+
+test(
+  '100 kills at seeded moments lose nothing, repeat nothing and leave nothing running',
+  { timeout: 1_200_000 },
+  async () => {
+    const actions = [
+      { say: 'Starting.' },
+      ...FILES.map((name) => write(name, '{{prompt}}')),
+      command('sleep 0.05'),
+      { say: 'Done.' },
+    ];
+    const { env, agy, workspace, dataDir, killHost } = commandLine({ neverExit: true, ...playing(...actions) });
+    const shown = { turns: new Map(), steps: new Map(), draft: '' };
+    let prompts = 0;
+
+    for (const [round, [activity, permille]] of [...moments, ['last', 0]].entries()) {
+      const { call, asked } = await attend(env, shown);
+      expect(
+        agy
+          .log()
+          .flatMap(({ pid, children }) => [pid, ...children])
+          .filter(isAlive),
+      ).toEqual([]);
+      await expectNothingLost(call, shown);
+      if (activity === 'last') {
+        expect((await call('history.list', {})).summaries.length).toBeGreaterThan(0);
+        break;
+      }
+      await call('drafts.save', { key: 'new', text: (shown.draft = `draft ${round}`), imageIds: [] });
+      const unawaited = (work) => void work.catch((error) => expect(error.kind).toBe('host_lost'));
+
+      if (activity === 'indexing') unawaited(call('history.index', { rebuild: round % 2 === 0 }));
+      else {
+        const { sessionId } = await call('sessions.start', {
+          cwd: workspace,
+          prompt: `task ${++prompts}`,
+          mode: 'accept_edits',
+        });
+        if (activity === 'undo') {
+          await call('sessions.wait', { sessionId });
+          unawaited(call('undo.undo', { sessionId }));
+        } else await call('sessions.send', { sessionId, prompt: `task ${++prompts}` });
+        if (activity === 'approval') await asked;
+      }
+      await sleep((ACTIVITIES[activity] * permille) / 1000);
+      await killHost();
+      if (activity !== 'undo') continue;
+      for (const name of readdirSync(workspace).filter((each) => FILES.includes(each))) {
+        expect(readFileSync(join(workspace, name), 'utf8')).toMatch(/^task \d+$/);
+      }
+    }
+
+    const heard = agy.log().flatMap((agent) => agent.prompts.map(({ text }) => text));
+    expect(heard.length).toBeGreaterThan(30);
+    expect(new Set(heard).size).toBe(heard.length);
+    await killHost('SIGTERM');
+    for (const name of ['gimbal.db', 'index.db'])
+      expect(new Sqlite(join(dataDir, name)).pragma('integrity_check', { simple: true })).toBe('ok');
+  },
+);
