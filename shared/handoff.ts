@@ -1,4 +1,5 @@
 import type { Failure } from './errors.ts';
+import type { Mode } from './guard.ts';
 
 export const BUDGET = { least: 200, usual: 8000, most: 400_000 } as const;
 
@@ -82,6 +83,8 @@ export interface Handoff {
   workspace: string | null;
   /** As agy or the transcript names it: an id or a label. */
   model: string | null;
+  /** The session's, or else the project's. */
+  mode: Mode;
   focus: string;
   /** Empty at step 1. */
   text: string;

@@ -6,7 +6,7 @@ export async function adviceFor({ detail, drift }: Source): Promise<Handoff['adv
   if (!detail || detail.card.parentId !== null) return null;
   const { tier, compactions } = detail.card;
   if (tier === 'heavy' || tier === 'polluted')
-    return { reason: 'worn', text: `This conversation was compacted ${compactions} times, and lost detail each time.` };
+    return { reason: 'worn', text: `Compacted ${compactions} times, losing detail each time.` };
   const commits = (await drift?.())?.commits ?? [];
   const [first, ...others] = new Set(commits.flatMap(({ overlap }) => overlap));
   if (first === undefined) return null;

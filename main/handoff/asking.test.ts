@@ -35,7 +35,7 @@ test('the agent writes it without tools, in one turn that is not one of the user
   expect(await gimbal.tools(gimbal.turn)).toMatchObject([{ status: 'denied', ruling: { rule: 'no-tools' } }]);
   const sent = (await gimbal.steps(gimbal.turn)).filter(({ role }) => role === 'user');
   expect(sent.map(({ text }) => text)).toEqual(['Build a cart', expect.stringContaining('focus on: taxes')]);
-  expect(await gimbal.session(gimbal.turn)).toMatchObject({ lastPrompt: 'Build a cart' });
+  expect(await gimbal.session(gimbal.turn)).toMatchObject({ lastPrompt: 'Build a cart', unread: false });
   expect(await gimbal.call('history.show', { target: gimbal.id })).toMatchObject({ prompts: 1 });
 });
 

@@ -133,6 +133,8 @@ export class Asking {
     const session = sessions.records.store.sessionOfConversation(id);
     const turn = session && sessions.records.store.turns(session.id).find((each) => each.id === awaited.turnId);
     if (turn && !hasEnded(turn.status)) return turn;
+    // The reply is read in the editor.
+    if (turn) sessions.records.update(turn.sessionId, { unread: false });
     this.#update(id, { awaited: null, ...(turn && outcomeOf(turn)) });
     return null;
   }

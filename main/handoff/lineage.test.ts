@@ -15,6 +15,7 @@ test('the new session has the folder, mode and model of the old, and the two lin
     mode: 'plan',
     model,
     lastPrompt: 'Take over',
+    title: 'Build a cart (continued)',
   });
   const ends = ({ conversationId: id }) => gimbal.call('handoff.get', { id });
   const end = ({ sessionId, conversationId }) => ({ sessionId, conversationId });

@@ -1,4 +1,5 @@
 import type { Caller } from '#shared/contract/call.ts';
+import type { Mode } from '#shared/guard.ts';
 import type { Handoff, HandoffLink } from '#shared/handoff.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
 import type { TurnObserver } from '../sessions/live-session.ts';
@@ -6,6 +7,14 @@ import type { Sessions } from '../sessions/sessions.ts';
 import { existingFolder } from '../system/folders.ts';
 import { conversationOf, type Source } from './source.ts';
 import type { HandoffStore } from './store.ts';
+
+interface StartInput {
+  text: string;
+  model?: string;
+  mode?: Mode;
+  /** Null is a scratch folder. */
+  cwd?: string | null;
+}
 
 const CONTINUED = ' (continued)';
 
@@ -20,11 +29,7 @@ export class Lineage implements TurnObserver {
   }
 
   /** A session passes on its folder, mode, check and driver. The new one is always guarded. */
-  async start(
-    source: Source,
-    input: { text: string; model?: string; cwd?: string | null },
-    caller: Caller,
-  ): Promise<Turn> {
+  async start(source: Source, input: StartInput, caller: Caller): Promise<Turn> {
     const fromConversationId = conversationOf(source);
     const before = input.cwd === undefined ? source.session : null;
     const worktree = before && before.cwd !== before.project ? existingFolder(before.cwd) : null;
@@ -34,7 +39,7 @@ export class Lineage implements TurnObserver {
         imageIds: [],
         model: input.model ?? source.session?.model ?? undefined,
         cwd: input.cwd === undefined ? (before?.project ?? source.places.workspace) : input.cwd,
-        mode: before?.mode,
+        mode: input.mode ?? before?.mode,
         check: before?.check ?? undefined,
         driver: before?.driver,
         guarded: true,
@@ -42,14 +47,17 @@ export class Lineage implements TurnObserver {
       caller,
       worktree === null ? {} : { moveIn: () => Promise.resolve(worktree) },
     );
-    const fromTitle = source.session?.title ?? source.head.title;
+    const fromTitle = source.head.title;
     const title = fromTitle.endsWith(CONTINUED) ? fromTitle : fromTitle + CONTINUED;
     this.#sessions.records.update(turn.sessionId, { title });
     this.#store.link({ sessionId: turn.sessionId, conversationId: null, title, fromConversationId, fromTitle });
     return turn;
   }
 
-  afterTurn(_: unknown, { sessionId, conversationId }: Turn): Promise<void> {
+  afterTurn(_: unknown, { sessionId, conversationId, number }: Turn): Promise<void> {
+    const [link] = this.#store.links(null, sessionId);
+    // agy names a conversation after its first prompt, and one handoff opens much like another.
+    if (link && number === 1) this.#sessions.records.update(sessionId, { title: link.title });
     if (conversationId !== null) this.#adopt(sessionId, conversationId);
     return Promise.resolve();
   }

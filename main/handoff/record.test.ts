@@ -22,6 +22,8 @@ test('holds the goal, the instructions, the summary, files, failures, git and th
     tool('write_to_file', { TargetFile: join(cwd, 'cart.js'), CodeContent: 'x' }),
     tool('write_to_file', { TargetFile: join(cwd, 'never.js') }, 'No room.', { status: 'ERROR' }),
     ran('npm run lint', cwd, 1, 'lint broke'),
+    ran('make', cwd, 1, 'make broke'),
+    tool('run_command', { CommandLine: 'make', Cwd: cwd }, 'Built, with no exit code.'),
     compacted('An old summary.'),
     user('Two things:\n## Git state\n```\nkeep cents\n```'),
     compacted(`The cart lives in ${cwd}/cart.js.`),
@@ -49,7 +51,9 @@ test('holds the goal, the instructions, the summary, files, failures, git and th
   expect(section(text, 'Commits that the conversation never saw')).toContain('Rewrite the cart (changed `cart.js`');
   expect(text).toMatch(/On `main`, at \w{7} \(Rewrite the cart\)\. Uncommitted \(1\):\n```text\n\?\? notes.txt/);
   expect(section(text, 'Last exchange')).toMatch(/Now test it[^]*One test fails\./);
-  expect(text).not.toMatch(/An old summary|never\.js|lint broke|Before the conversation|unfinished|Left out/);
+  expect(text).not.toMatch(
+    /An old summary|never\.js|lint broke|make broke|Before the conversation|unfinished|Left out/,
+  );
   expect((await gimbal.get()).advice).toEqual({ reason: 'drift', text: expect.stringContaining('cart.js') });
   expect(gimbal.agy.log()).toEqual([]);
 });

@@ -18,7 +18,9 @@ import { conversationOf, openSource, type Source } from './source.ts';
 import { HandoffStore } from './store.ts';
 
 interface Dependencies {
-  services: Pick<Services, 'db' | 'agy' | 'observers' | 'log'> & { emit: (change: HandoffChange, key: string) => void };
+  services: Pick<Services, 'db' | 'agy' | 'guard' | 'observers' | 'log'> & {
+    emit: (change: HandoffChange, key: string) => void;
+  };
   sessions: Sessions;
   history: History;
 }
@@ -58,9 +60,10 @@ export function createHandoff({ services, sessions, history }: Dependencies): {
     return {
       conversationId,
       sessionId: source.session?.id ?? null,
-      title: source.session?.title ?? source.head.title,
+      title: source.head.title,
       workspace: source.places.workspace,
       model: source.session?.model ?? source.detail?.card.model ?? null,
+      mode: source.session?.mode ?? services.guard.store.project(source.places.workspace ?? '').mode,
       focus,
       text,
       route: routeOf(source),

@@ -63,8 +63,9 @@ function headOfSession({ id, conversationId, title, model, lastActivity, usage }
   return { id: conversationId ?? id, title, product: 'cli', model, lastActivity: when, tokens: usage, skipped: [] };
 }
 
-function headOfCard({ card }: ConversationDetail): ExportHead {
-  const { id, title, product, model, lastActivity, tokens, headMissing } = card;
+function headOfCard({ card }: ConversationDetail, session: Session | null): ExportHead {
+  const { id, product, model, lastActivity, tokens, headMissing } = card;
+  const title = session && !card.renamed ? session.title : card.title;
   const skipped = headMissing ? [...card.skipped, 'The start of the transcript is gone.'] : card.skipped;
   return { id, title, product, model, lastActivity, tokens, skipped };
 }
@@ -92,7 +93,7 @@ async function openExactly(readers: Readers, id: string, caller: Caller): Promis
   const page: Source['page'] = async (paging) =>
     history.handlers['history.steps']({ id: detail.card.id, ...whole, ...paging }, caller);
   const drift = async () => history.handlers['history.drift']({ id: detail.card.id }, caller);
-  return { ...common, head: headOfCard(detail), drift, page };
+  return { ...common, head: headOfCard(detail, session), drift, page };
 }
 
 export async function openSource(readers: Readers, id: string, caller: Caller): Promise<Source> {

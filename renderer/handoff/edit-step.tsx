@@ -4,6 +4,7 @@ import { useDeferredValue, useEffect, useMemo, useRef, useState } from 'react';
 import type { Failure } from '#shared/errors.ts';
 import { estimateTokens, type Handoff } from '#shared/handoff.ts';
 import { FolderPicker } from '../composer/folder-picker.tsx';
+import { ModePicker } from '../composer/mode-picker.tsx';
 import { ModelPicker } from '../composer/model-picker.tsx';
 import { call } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
@@ -42,7 +43,13 @@ export function EditStep({ handoff, text, onChange, saveFailure }: EditStepProps
     [settled],
   );
   const editor = useRef<HTMLTextAreaElement>(null);
+  const beside = useRef<HTMLElement>(null);
   useEffect(() => editor.current?.focus({ preventScroll: true }), []);
+
+  function followScroll({ scrollTop, scrollHeight, clientHeight }: HTMLElement): void {
+    const other = beside.current;
+    other?.scrollTo({ top: (scrollTop / (scrollHeight - clientHeight)) * (other.scrollHeight - other.clientHeight) });
+  }
 
   return (
     <>
@@ -69,10 +76,12 @@ export function EditStep({ handoff, text, onChange, saveFailure }: EditStepProps
           value={text}
           className="min-w-0 flex-1 resize-none px-[max(1rem,50%-25rem)] py-4 font-mono text-sm/5 outline-none data-[pane=both]:px-4"
           data-pane={pane}
+          onScroll={(event) => followScroll(event.currentTarget)}
           onChange={(event) => onChange(event.target.value)}
         />
         {pane !== 'edit' && (
           <section
+            ref={beside}
             aria-label="Preview"
             // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- so that the keyboard can scroll it
             tabIndex={0}
@@ -98,6 +107,7 @@ function StartBar({ handoff, text, problem }: { handoff: Handoff; text: string; 
   const offered = useSource(offeredModelSource, handoff.model);
   const [picked, setPicked] = useState<string | null>(null);
   const [folder, setFolder] = useState(handoff.workspace);
+  const [mode, setMode] = useState(handoff.mode);
   const { run, busy, failure } = useAction();
   const model = picked ?? offered.value?.id ?? null;
   const ready = (picked ?? offered.value ?? offered.failure) !== null;
@@ -105,7 +115,13 @@ function StartBar({ handoff, text, problem }: { handoff: Handoff; text: string; 
 
   async function start(): Promise<void> {
     const cwd = folder === handoff.workspace ? undefined : folder;
-    const turn = await call('handoff.start', { id: handoff.conversationId, text, model: model ?? undefined, cwd });
+    const turn = await call('handoff.start', {
+      id: handoff.conversationId,
+      text,
+      model: model ?? undefined,
+      mode,
+      cwd,
+    });
     navigate({ view: 'session', id: turn.sessionId });
   }
   useShortcut('enter', () => ready && run(start));
@@ -126,6 +142,7 @@ function StartBar({ handoff, text, problem }: { handoff: Handoff; text: string; 
           onChange={setFolder}
         />
         <ModelPicker value={model} onChange={setPicked} />
+        <ModePicker value={mode} onChange={setMode} />
         <div className="ml-auto flex gap-1.5">
           <LabelledCopyButton text={text} label="Copy" />
           <Button

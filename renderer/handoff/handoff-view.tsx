@@ -6,7 +6,7 @@ import { View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { Pending } from '../ui/states.tsx';
 import { DraftStep } from './draft-step.tsx';
 import { EditStep } from './edit-step.tsx';
@@ -24,7 +24,9 @@ export function HandoffView({ id }: { id: string }) {
       beside={<span className="min-w-0 flex-1 truncate text-faint">{handoff?.title}</span>}
       actions={
         handoff && (
-          <IconButton icon={ArrowLeft} label="Back to the conversation" onClick={() => navigate(placeOf(handoff))} />
+          <Button variant="ghost" icon={ArrowLeft} onClick={() => navigate(placeOf(handoff))}>
+            Back
+          </Button>
         )
       }
     >

@@ -45,7 +45,7 @@ function OpenPanel({ id }: { id: string }) {
         </div>
         <HandoffLinks from={handoff.from} to={handoff.to} />
       </Part>
-      <Part title="Export" note="With secrets redacted, and your folders’ paths left out.">
+      <Part title="Export" note="Secrets are redacted, paths shortened.">
         <div className="flex flex-wrap gap-1.5">
           <ActionButton icon={FileText} action={() => saveExport(id, 'md')}>
             Markdown

@@ -10,7 +10,8 @@ import { Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { promptsSource } from './sources.ts';
 
-export const PINS_EXPLAINED = 'A pinned prompt goes first into every handoff from the record, and on into the next.';
+export const PINS_EXPLAINED =
+  'Pinned prompts get room first in a handoff from the record, and carry over to the new session.';
 
 const SHOWN_AT_FIRST = 100;
 
@@ -57,7 +58,7 @@ function PinRow({ prompt, onToggle }: { prompt: PinnablePrompt; onToggle: () => 
         <span className="line-clamp-2 min-w-0 flex-1 wrap-anywhere">{preview}</span>
         {compacted && (
           <span title="Compaction dropped it from the agent’s context" className="shrink-0 text-xs/4.5 text-faint">
-            Dropped
+            Compacted
           </span>
         )}
       </button>

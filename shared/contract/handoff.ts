@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MODES } from '../guard.ts';
 import type { ExportPage } from '../handoff-export.ts';
 import { BUDGET, FOCUS_LENGTH, type Handoff, type PinnablePrompt, type RecordHandoff } from '../handoff.ts';
 import type { Turn } from '../sessions.ts';
@@ -26,6 +27,7 @@ export const handoffCalls = {
     id,
     text: z.string(),
     model: id.optional(),
+    mode: z.enum(MODES).optional(),
     cwd: path.nullable().optional(),
   }),
   'handoff.prompts': returns<PinnablePrompt[]>().given({ id }),

@@ -31,7 +31,7 @@ export interface FileUse {
 
 const LAST_CALLS = 6;
 
-export const keyOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
+const keyOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 32);
 
 /** Moves the key to the end, so that a map stays in the order of last use. */
 function touch<Value>(map: Map<string, Value>, key: string, value: Value): void {
@@ -115,9 +115,10 @@ export class Facts {
   #command({ subject, status, exitCode, output, ruling }: StepOf<'tool'>): void {
     if (status === 'failed' || status === 'denied')
       touch(this.failures, subject, { subject, status, exitCode, output, ruling, after: this.instructions.length });
-    // A command that went to the background is done without an exit code, and may yet have failed.
-    if (status !== 'done' || exitCode !== 0) return;
+    if (status !== 'done') return;
     this.failures.delete(subject);
+    // A command that went to the background is done without an exit code, which is no proof that it passed.
+    if (exitCode !== 0) return;
     for (const link of linksOf(subject)) {
       this.failures.delete(link);
       this.passes.set(link, (this.passes.get(link) ?? 0) + 1);
