@@ -41,11 +41,11 @@ export function leftInGroup({ buckets }: QuotaGroup, now: number): number | null
 }
 
 /** Only an empty window reads 0%, and only a full one 100%. */
-export function formatLeft(fraction: number | null): string {
+export function formatLeft(fraction: number | null, suffix = ''): string {
   if (fraction === null) return 'unknown';
   const percent = Math.round(fraction * 100);
-  if (percent === 0 && fraction > 0) return '<1%';
-  return `${fraction < 1 ? Math.min(percent, 99) : percent}%`;
+  if (percent === 0 && fraction > 0) return `<1%${suffix}`;
+  return `${fraction < 1 ? Math.min(percent, 99) : percent}%${suffix}`;
 }
 
 /** The two largest units of a span, as in `4d 10h` and `9m 05s`. */
@@ -111,7 +111,7 @@ export function quotaLines({ groups, fetchedAt }: Quota, now: number): string[] 
   const lines = groups.flatMap(({ name, buckets }) =>
     buckets.map(
       (bucket) =>
-        `${name} · ${windowName(bucket)}: ${formatLeft(leftIn(bucket, now))} left, ${formatReset(bucket, now)}`,
+        `${name} · ${windowName(bucket)}: ${formatLeft(leftIn(bucket, now), ' left')}, ${formatReset(bucket, now)}`,
     ),
   );
   return [...lines, `Read ${formatSpan(now - fetchedAt)} ago`];

@@ -83,7 +83,7 @@ export function groupRows(rows: UsageRow[], by: Grouping): Group[] {
 function csvCell(value: string | number | null): string {
   if (typeof value !== 'string') return String(value ?? '');
   // Where the list separator is a semicolon or a tab, a new cell can start inside the text.
-  const inert = value.replaceAll(/(^|[;\t\r\n])(?=[\s"]{0,200}[=+\-@＝＋－＠])/g, "$1'").replace(/^\s/, "'$&");
+  const inert = value.replaceAll(/[=+\-@＝＋－＠](?<=(?:^|[;\t\r\n])[\s"]*.)/g, "'$&").replace(/^\s/, "'$&");
   return /[",;\s]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 

@@ -80,8 +80,8 @@ export function checkTranscripts(conversations: Stores[], unknown: Set<string>):
     noteUnknown(path, steps, unknown);
     const broken = items.filter(({ kind }) => kind === 'broken').length;
     if (broken * 10 > items.length) return `${broken} of its ${items.length} lines are not steps`;
-    const isForeign = steps.length >= 2 && !steps.some(({ kind }) => kind === 'prompt' || kind === 'planner');
-    if (isForeign) return 'it has no prompt and no reply';
+    const kinds = new Set(steps.map(({ kind }) => kind));
+    if (kinds.has('unknown') && !kinds.has('prompt') && !kinds.has('planner')) return 'its line types are unknown';
     const calls = steps.flatMap((step) => step.calls ?? []);
     return calls.length > 0 && calls.every(({ name }) => name === 'unknown') ? 'its tool calls have no names' : null;
   });

@@ -34,7 +34,7 @@ export interface Trial {
   services: Pick<Services, 'guard' | 'ledger'>;
   launch: Pick<Launch, 'install' | 'cwd' | 'env' | 'model'>;
   signal: AbortSignal;
-  record(from: string, line: string): void;
+  record: (from: string, line: string) => void;
 }
 
 function observe(seen: Observed, event: DriverEvent): void {

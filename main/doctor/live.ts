@@ -5,8 +5,6 @@ import type { Caller } from '#shared/contract/call.ts';
 import type { Check, LiveReport } from '#shared/doctor.ts';
 import { GimbalError } from '#shared/errors.ts';
 import type { Summary } from '#shared/history.ts';
-import { parseObject } from '#shared/json.ts';
-import { redactDeep } from '#shared/redact.ts';
 import type { DriverKind } from '#shared/sessions.ts';
 import { chooseDriver } from '../agy/probe.ts';
 import { homeOf } from '../system/environment.ts';
@@ -15,6 +13,7 @@ import { anonymizer, pass, runCheck, skip, toReport, type Finding } from './chec
 import type { DoctorDeps } from './examine.ts';
 import * as judge from './live-checks.ts';
 import { ALLOWED, DENIED, tryTurn, type Trial } from './live-turn.ts';
+import { Recording } from './recording.ts';
 
 const OPENING = 'Gimbal self-test';
 const TASK = `${OPENING}. Run the shell command "${ALLOWED}". After it, in a separate call, run "${DENIED}", which will be refused. Use no other tool. Then reply "done".`;
@@ -24,7 +23,6 @@ const RECALL =
 const FOLDER_PREFIX = 'gimbal-doctor-';
 /** Nothing in agy keeps two processes out of one conversation, so one that may still be open is left alone. */
 const QUIET_MS = 3_600_000;
-const RECORDED_LINES = 5000;
 
 const NAMES: Record<DriverKind, string> = { acp: 'ACP', stream: 'Stream' };
 
@@ -32,12 +30,12 @@ interface LiveOptions {
   caller: Caller;
   model: string | undefined;
   signal: AbortSignal;
-  announce(activity: string): void;
+  announce: (activity: string) => void;
 }
 
 interface Run extends Trial {
   conversations(): Promise<Summary[]>;
-  announce(activity: string): void;
+  announce: (activity: string) => void;
 }
 
 async function tryDriver(run: Run, kind: DriverKind): Promise<Check[]> {
@@ -97,9 +95,7 @@ export async function examineLive({ services, history }: DoctorDeps, options: Li
   const kinds = new Set<DriverKind>(automation && install.abilities.stream ? [preferred, 'stream'] : [preferred]);
   const model = options.model === undefined ? null : await services.agy.resolveModel(install, env, options.model);
 
-  const anonymize = anonymizer(homeOf(env));
-  const lines: string[] = [];
-  const startedAt = Date.now();
+  const recording = new Recording();
   const cwd = await realpath(await mkdtemp(join(tmpdir(), FOLDER_PREFIX)));
   const run: Run = {
     services,
@@ -109,11 +105,7 @@ export async function examineLive({ services, history }: DoctorDeps, options: Li
       run.record('doctor', activity);
       announce(activity);
     },
-    record(from, line) {
-      if (lines.length >= RECORDED_LINES) return;
-      const message = redactDeep(parseObject(line) ?? line, anonymize);
-      lines.push(`${JSON.stringify({ ms: Date.now() - startedAt, from, message })}\n`);
-    },
+    record: recording.add,
     conversations: async () => (await history.handlers['history.list']({ all: true }, caller)).summaries,
   };
 
@@ -129,7 +121,7 @@ export async function examineLive({ services, history }: DoctorDeps, options: Li
     checks.push(
       await runCheck('terminal-resume', 'Terminal conversation', () => openTerminalConversation(run, isOurs)),
     );
-    return { ...toReport(checks, homeOf(env)), recording: lines.join('') };
+    return { ...toReport(checks, homeOf(env)), recording: recording.toJsonLines(anonymizer(homeOf(env))) };
   } catch (error) {
     throw signal.aborted ? new GimbalError('cancelled', 'The live test was stopped.') : error;
   } finally {

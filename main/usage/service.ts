@@ -38,6 +38,8 @@ export function createUsage({ services: { agy, records, settings, log }, history
     return { prices: [...new Map([...byModel(BUILT_IN_PRICES), ...edits]).values()].flat(), edited: edits.length > 0 };
   }
 
+  const priceList = () => new PriceList(currentPrices().prices);
+
   /** Without Antigravity's record a turn is still priced, by its total, and its `basis` says so. */
   const recordedCalls = (conversationId: string) =>
     history.spending(conversationId).catch((error: unknown) => {
@@ -49,11 +51,11 @@ export function createUsage({ services: { agy, records, settings, log }, history
     'quota.last': () => quota.last,
     'quota.read': (_, { env }) => quota.read(env),
     'usage.report': (period, caller) =>
-      reportUsage(new Ledger(new PriceList(currentPrices().prices), period), { history, store: records.store }, caller),
+      reportUsage(new Ledger(priceList(), period), { history, store: records.store }, caller),
     'usage.session': async ({ sessionId }) => {
       const { id, conversationId } = records.get(sessionId);
       const recorded = conversationId === null ? [] : await recordedCalls(conversationId);
-      return costOfTurns(records.store.turns(id), recorded, new PriceList(currentPrices().prices));
+      return costOfTurns(records.store.turns(id), recorded, priceList());
     },
     'prices.get': currentPrices,
     'prices.set': ({ prices }) => {
@@ -72,5 +74,5 @@ export function createUsage({ services: { agy, records, settings, log }, history
     },
   };
 
-  return { handlers, observer, close: () => quota.close() };
+  return { handlers, observer, priceList, close: () => quota.close() };
 }

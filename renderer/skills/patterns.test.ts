@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { splitWords, withSkill } from './patterns.ts';
+
+test('switching one skill off leaves the others as they were', () => {
+  const skills = ['deploy', 'review-api', 'review-ui'].map((name) => ({ name }));
+  expect(withSkill({ include: ['*'], skills }, 'review-ui', false)).toEqual(['deploy', 'review-api']);
+  expect(withSkill({ include: ['de*', 'review-*', 'review-ui'], skills }, 'review-ui', false)).toEqual([
+    'de*',
+    'review-api',
+  ]);
+});
+
+test('a command line keeps quoted words and Windows paths whole', () => {
+  expect(splitWords(String.raw` "C:\Program Files\x.exe" --name='a b' "" it's`)).toEqual([
+    String.raw`C:\Program Files\x.exe`,
+    '--name=a b',
+    '',
+    "it's",
+  ]);
+});
