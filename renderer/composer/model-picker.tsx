@@ -25,15 +25,21 @@ interface Family {
   items: Model[];
 }
 
-/** A null `value` leaves the choice to agy. */
-export function ModelPicker({ value, onChange }: { value: string | null; onChange: (modelId: string) => void }) {
+interface ModelPickerProps {
+  /** Null leaves the choice to agy. */
+  value: string | null;
+  onChange: (modelId: string) => void;
+  placeholder?: string;
+}
+
+export function ModelPicker({ value, onChange, placeholder = 'Default model' }: ModelPickerProps) {
   const { value: catalog, failure, reload } = useSource(catalogSource);
   const chosen = catalog?.models.find(({ id }) => id === value) ?? null;
   const families = useMemo(
     () => groupByFamily(catalog?.models ?? []).map(({ label, models }): Family => ({ value: label, items: models })),
     [catalog],
   );
-  const name = chosen?.label ?? value ?? 'Default model';
+  const name = chosen?.label ?? value ?? placeholder;
 
   return (
     <Combobox.Root

@@ -2,10 +2,11 @@ import { useEffect } from 'react';
 import { create } from 'zustand';
 import { persist } from 'zustand/middleware';
 import type { Mode } from '#shared/guard.ts';
+import { LeftWorktrees } from '../changes/worktree-bar.tsx';
+import { usePlacement } from '../compare/placement.tsx';
 import { projectSource, recentSource } from '../rules/project.ts';
 import { Page, View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
-import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { InlineError, Pending } from '../ui/states.tsx';
@@ -43,6 +44,7 @@ function NewTask({ folders, model: lastModel }: { folders: string[]; model: stri
   const offered = sample ? [sample, ...folders] : folders;
   const { cwd = offered[0] ?? null, model = lastModel, modeWithoutFolder = 'agent' } = useChoices();
   const { value: project, failure } = useSource(projectSource, cwd);
+  const placement = usePlacement(cwd);
   const mode = cwd === null ? modeWithoutFolder : project?.mode;
 
   function changeMode(chosen: Mode): void {
@@ -52,8 +54,7 @@ function NewTask({ folders, model: lastModel }: { folders: string[]; model: stri
 
   async function start(input: { prompt: string; imageIds: string[] }): Promise<void> {
     const choices = { cwd, model: model ?? undefined, mode: cwd === null ? mode : undefined };
-    const { sessionId } = await call('sessions.start', { ...input, ...choices });
-    navigate({ view: 'session', id: sessionId });
+    await placement.start({ ...input, ...choices });
     useChoices.setState({}, true);
   }
 
@@ -74,12 +75,17 @@ function NewTask({ folders, model: lastModel }: { folders: string[]; model: stri
         placeholder="Describe the task, drop in images, or type / for commands"
         onSend={start}
       >
-        <ModelPicker value={model} onChange={(chosen) => useChoices.setState({ model: chosen })} />
+        {!placement.choosesModels && (
+          <ModelPicker value={model} onChange={(chosen) => useChoices.setState({ model: chosen })} />
+        )}
         {mode && <ModePicker value={mode} onChange={changeMode} />}
         {project && <CheckPicker project={project} />}
+        {placement.picker}
       </Composer>
+      {placement.notice}
       <InlineError failure={failure} />
       <AgyNotice />
+      <LeftWorktrees />
     </div>
   );
 }

@@ -1,6 +1,8 @@
 import { useState } from 'react';
 import type { Failure } from '#shared/errors.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
+import { useUndoOffer } from '../changes/undo-offer.tsx';
+import { WorktreeBar } from '../changes/worktree-bar.tsx';
 import { AgyNotice } from '../composer/agy-notice.tsx';
 import { CheckPicker } from '../composer/check-picker.tsx';
 import { Composer } from '../composer/composer.tsx';
@@ -26,6 +28,7 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
   const sessionId = session.id;
   const [model, setModel] = useState<string>();
   const project = useSource(projectSource, session.project).value;
+  const undone = useUndoOffer(sessionId);
   const running = turns.find(({ status }) => status === 'running');
   const steerable = running?.driver === 'acp';
   const stop = running && (() => attempt(call('sessions.cancel', { sessionId, turnId: running.id })));
@@ -37,11 +40,13 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
         <InlineError failure={failure && { message: `Part of this session did not load. ${failure.message}` }} />
         {!running && <AgyNotice />}
         <QuotaOffer turns={turns} model={model ?? session.model} onChoose={setModel} />
+        <WorktreeBar session={session} />
+        {undone.offer}
         <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
         <Composer
           draftKey={sessionId}
           placeholder={running ? 'Queue a follow-up' : 'Send a follow-up'}
-          onSend={(input) => call('sessions.send', { ...input, sessionId, model })}
+          onSend={(input) => call('sessions.send', { ...input, prompt: undone.addTo(input.prompt), sessionId, model })}
           onSteer={steerable ? (input) => call('sessions.steer', { ...input, sessionId }) : undefined}
           onStop={stop}
         >

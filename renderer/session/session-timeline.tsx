@@ -1,6 +1,7 @@
 import { useMemo } from 'react';
 import { hasEnded, type Session, type Turn } from '#shared/sessions.ts';
 import type { Step } from '#shared/steps.ts';
+import { useReceiptLines } from '../changes/receipt-line.tsx';
 import { RequestCard } from '../requests/request-card.tsx';
 import { call } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
@@ -23,15 +24,18 @@ export function SessionTimeline({ session, turns, steps, reveal }: SessionTimeli
   const last = turns.findLast(({ held }) => !held);
   const endedId = last && hasEnded(last.status) ? last.id : null;
 
+  const receiptOf = useReceiptLines(sessionId);
+
   const host = useMemo(
     (): TimelineHost => ({
       folder,
       waiting,
+      receiptOf,
       retry: ({ index }) => call('guard.retry', { sessionId, stepIndex: index }),
       rework: endedId ? { turnId: endedId, send: () => call('guard.rework', { sessionId }) } : undefined,
       stop: ({ id }) => call('sessions.cancel', { sessionId, turnId: id }),
     }),
-    [sessionId, folder, waiting, endedId],
+    [sessionId, folder, waiting, endedId, receiptOf],
   );
 
   return (

@@ -1,6 +1,7 @@
 import { Ellipsis, SearchX, SquarePen, Trash2 } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Session } from '#shared/sessions.ts';
+import { ChangesPanel } from '../changes/changes-panel.tsx';
 import { HandoffMenuItems } from '../handoff/actions.tsx';
 import { HandoffBanner } from '../handoff/banner.tsx';
 import { HandoffPanel } from '../handoff/panel.tsx';
@@ -56,6 +57,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
 
   const reveal = (step: number) => navigate({ ...route, step });
   const tabs = [
+    { id: 'changes', label: 'Changes', content: <ChangesPanel session={session} /> },
     { id: 'details', label: 'Details', content: <DetailsPanel session={session} turns={turns.value ?? []} /> },
     {
       id: 'time',

@@ -8,6 +8,8 @@ import { HandoffView } from '../handoff/handoff-view.tsx';
 import { UsageView } from '../usage/usage-view.tsx';
 import { SkillsView } from '../skills/skills-view.tsx';
 import { DoctorView } from '../doctor/doctor-view.tsx';
+import { ReviewView } from '../changes/review-view.tsx';
+import { CompareView } from '../compare/compare-view.tsx';
 import { useRoute } from '../state/route.ts';
 
 export function CurrentView() {
@@ -29,6 +31,10 @@ export function CurrentView() {
       return <SkillsView />;
     case 'doctor':
       return <DoctorView />;
+    case 'review':
+      return <ReviewView route={route} />;
+    case 'compare':
+      return <CompareView id={route.id} />;
     case 'rules':
       return <RulesView />;
     case 'settings':

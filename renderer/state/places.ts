@@ -16,6 +16,13 @@ const route = z.discriminatedUnion('view', [
   z.object({ view: z.literal('skills') }),
   z.object({ view: z.literal('integrations') }),
   z.object({ view: z.literal('welcome') }),
+  z.object({
+    view: z.literal('review'),
+    id: z.string().min(1),
+    turn: z.string().optional(),
+    file: z.string().optional(),
+  }),
+  z.object({ view: z.literal('compare'), id: z.string().min(1) }),
   z.object({ view: z.literal('rules') }),
   z.object({ view: z.literal('settings') }),
 ]);

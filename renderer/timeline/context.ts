@@ -1,4 +1,4 @@
-import { createContext } from 'react';
+import { createContext, type ReactNode } from 'react';
 import type { Turn } from '#shared/sessions.ts';
 import type { CallStep } from './steps.ts';
 
@@ -12,6 +12,8 @@ export interface TimelineHost {
   retry?: (step: CallStep) => Promise<unknown>;
   /** Offered on a failed check. Only the last turn can be sent back. */
   rework?: { turnId: string; send: () => Promise<unknown> };
+  /** What the turn really changed. */
+  receiptOf?: (turn: Turn) => ReactNode;
   /** Offered when agy is in a loop. */
   stop?: (turn: Turn) => Promise<unknown>;
 }

@@ -38,7 +38,7 @@ const LOOPING: Status = { label: 'Seems stuck in a loop', icon: Repeat, tone: 'w
 
 /** How a turn stands or ended: its warnings, its check, its error and its cost. */
 export function Outcome({ turn }: { turn: Turn }) {
-  const { waiting, stop } = use(HostContext);
+  const { waiting, stop, receiptOf } = use(HostContext);
   const running = !hasEnded(turn.status);
   const duration = durationOf(turn);
   const saidElsewhere = turn.status === 'cancelled' || (turn.error?.kind === 'check_failed' && turn.check !== null);
@@ -46,6 +46,7 @@ export function Outcome({ turn }: { turn: Turn }) {
     <div className="space-y-2 pt-1.5 pb-3">
       {turn.check && <Check turn={turn} check={turn.check} />}
       {turn.error && !saidElsewhere && <ErrorNotice error={turn.error} status={TURN_STATUS[turn.status]} />}
+      {receiptOf?.(turn)}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm text-faint">
         <StatusMark status={running && waiting ? NEEDS_YOU : TURN_STATUS[turn.status]} />
         {running && turn.startedAt !== null && <Elapsed since={turn.startedAt} />}
