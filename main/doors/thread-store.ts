@@ -6,7 +6,7 @@ import type { Database } from '../store/sqlite.ts';
 
 /** Once there is a session, its mode holds. So does its model, unless `model` is a choice that no turn has used yet. */
 export interface SavedThread extends Omit<Thread, 'title'> {
-  /** A fork's record, until it has gone to agy. */
+  /** A fork's record of the conversation that it came from. */
   primer: string | null;
 }
 

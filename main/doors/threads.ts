@@ -12,9 +12,9 @@ import { ThreadStore, toThread, type SavedThread } from './thread-store.ts';
 
 type ThreadCalls = Pick<typeof doorCalls, Extract<keyof typeof doorCalls, `threads.${string}`>>;
 
-/** The user's words come first, since agy knows a command only at the start of a prompt. */
-const primed = (prompt: string, { primer, forkOf }: SavedThread): string =>
-  primer === null
+/** The record goes along until a model has read it. It comes last, as agy knows a command only at a prompt's start. */
+const primed = (prompt: string, { primer, forkOf, session }: SavedThread): string =>
+  primer === null || session?.usage
     ? prompt
     : `${prompt}\n\n---\n\nThis conversation is a fork of "${forkOf}". Gimbal made the record below from it. ` +
       `It is background: act on the request above.\n\n${primer}`;
@@ -93,7 +93,7 @@ export function threadHandlers(sessions: Sessions, services: Services): Handlers
       // The editor may have changed a choice while agy was being found.
       const now = store.get(threadId);
       const owner = records.update(turn.sessionId, now.mode === mode ? {} : { mode: now.mode });
-      store.save({ ...now, session: owner, primer: null, model: now.model === thread.model ? null : now.model });
+      store.save({ ...now, session: owner, model: now.model === thread.model ? null : now.model });
       return turn;
     },
   };

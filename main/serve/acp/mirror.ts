@@ -1,0 +1,116 @@
+import { hash } from 'node:crypto';
+import { redact } from '#shared/redact.ts';
+import type { Step, StepOf } from '#shared/steps.ts';
+import { fenced, type Chat } from './editor.ts';
+import { describeStep, type CallView } from './tool-calls.ts';
+
+interface Shown {
+  ended: boolean;
+  /** What was sent of a message that is still being written, or a digest of a call. */
+  state: string;
+}
+
+/** The last word of an unfinished message waits, since it may yet turn out to be a secret and be redacted. */
+function settledPart(text: string): string {
+  let end = text.length;
+  while (end > 0 && /[!-~\uD800-\uDBFF]/.test(text.charAt(end - 1))) end--;
+  return text.slice(0, end);
+}
+
+/** Redaction can rewrite the end of what was already sent. Nothing can be taken back, but nothing may be lost. */
+function unsentPart(sent: string, text: string): string {
+  if (text.startsWith(sent)) return text.slice(sent.length);
+  let same = 0;
+  while (same < text.length && text[same] === sent[same]) same++;
+  return text.slice(same).toWellFormed();
+}
+
+/** Turns a session's steps, which arrive whole and may arrive twice, into the editor's increments. */
+export class Mirror {
+  readonly sessionId: string;
+  readonly #chat: Chat;
+  readonly #cwd: string;
+  readonly #from: number;
+  readonly #shown = new Map<number, Shown>();
+  readonly #running = new Map<string, Pick<CallView, 'name' | 'title'>>();
+  /** Turns whose prompt the editor already shows, because it sent it. */
+  readonly #typedHere = new Set<number>();
+
+  /** Steps before `from` are never shown. */
+  constructor(chat: Chat, session: { id: string; cwd: string }, from = 0) {
+    this.sessionId = session.id;
+    this.#chat = chat;
+    this.#cwd = session.cwd;
+    this.#from = from;
+  }
+
+  /** The first step that the editor has not seen to its end. */
+  get cursor(): number {
+    let index = this.#from;
+    while (this.#shown.get(index)?.ended) index++;
+    return index;
+  }
+
+  hidePromptOf(turn: number): void {
+    this.#typedHere.add(turn);
+  }
+
+  /** The id of the oldest running call like this one that has not been claimed yet. */
+  claim({ name, title }: Pick<CallView, 'name' | 'title'>): string | undefined {
+    const alike = [...this.#running].filter(([, call]) => call.name === name);
+    const [id] = alike.find(([, call]) => call.title === redact(title)) ?? alike[0] ?? [];
+    if (id !== undefined) this.#running.delete(id);
+    return id;
+  }
+
+  idOf({ index }: Pick<Step, 'index'>): string {
+    return `${this.sessionId}:${index}`;
+  }
+
+  /** Says whether the editor was shown anything of a step that it had not seen before. */
+  show(step: Step): boolean {
+    const before = this.#shown.get(step.index);
+    const ended = step.endedAt !== null;
+    const isCall = step.kind === 'tool' || step.kind === 'subagent';
+    if (step.index < this.#from || (before?.ended && !(ended && isCall))) return false;
+    const isHidden = step.kind === 'message' && step.role === 'user' && this.#typedHere.delete(step.turn);
+    this.#shown.set(step.index, { ended, state: isHidden ? '' : this.#send(step, before?.state) });
+    return !before && !isHidden;
+  }
+
+  #send(step: Step, state: string | undefined): string {
+    if (step.kind === 'tool' || step.kind === 'subagent') return this.#sendCall(step, state);
+    if (step.kind === 'thought' || (step.kind === 'message' && step.role === 'agent'))
+      return this.#sendText(step, state);
+    if (step.kind === 'message' && step.role === 'user')
+      this.#chat.user(this.idOf(step), { type: 'text', text: step.text });
+    else if (step.kind === 'message') this.#chat.say(`agy was told:\n\n${fenced(step.text)}`);
+    else if (step.kind === 'compaction') this.#chat.say('The context was compacted.');
+    else if (step.kind === 'error')
+      this.#chat.say(`**${step.severity === 'error' ? 'Error' : 'Warning'}:** ${step.text}`);
+    return '';
+  }
+
+  #sendText(step: StepOf<'message' | 'thought'>, sent = ''): string {
+    const settled = step.endedAt === null ? settledPart(step.text) : step.text;
+    const text = unsentPart(sent, settled);
+    const messageId = this.idOf(step);
+    if (text !== '' && step.kind === 'message') this.#chat.reply(messageId, text);
+    else if (text !== '')
+      this.#chat.update({ sessionUpdate: 'agent_thought_chunk', messageId, content: { type: 'text', text } });
+    if (step.endedAt !== null) return '';
+    return text === '' ? sent : settled;
+  }
+
+  #sendCall(step: StepOf<'tool' | 'subagent'>, sent: string | undefined): string {
+    const view = describeStep(step, this.#cwd);
+    const toolCallId = this.idOf(step);
+    // A ruling changes nothing in the view, but the editor has shown the call as pending since it was asked.
+    const digest = hash('sha1', JSON.stringify([view, step.ruling]));
+    if (step.status !== 'running') this.#running.delete(toolCallId);
+    else if (digest !== sent) this.#running.set(toolCallId, { name: view.name, title: view.title });
+    if (sent === undefined) this.#chat.update({ sessionUpdate: 'tool_call', toolCallId, ...view });
+    else if (digest !== sent) this.#chat.update({ sessionUpdate: 'tool_call_update', toolCallId, ...view });
+    return digest;
+  }
+}
