@@ -1,0 +1,21 @@
+import type { KeyboardEvent } from 'react';
+
+const MOVES: Record<string, number> = { ArrowDown: 1, ArrowUp: -1, j: 1, k: -1 };
+
+/** Moves the focus among the elements marked `data-stop`, with the arrows or with J and K. */
+export function moveAmongStops(event: KeyboardEvent<HTMLElement>): void {
+  const { currentTarget: list, target, key } = event;
+  const move = MOVES[key];
+  // A menu's keys bubble here through its portal.
+  if (!move || !(target instanceof HTMLElement) || !list.contains(target) || event.defaultPrevented) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.nativeEvent.isComposing) return;
+  if (target instanceof HTMLInputElement && key.length === 1) return;
+  const stops = [...list.querySelectorAll<HTMLElement>('[data-stop]')];
+  const isAhead = (stop: HTMLElement) =>
+    target.compareDocumentPosition(stop) &
+    (move > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING);
+  const next = move > 0 ? stops.find(isAhead) : stops.findLast(isAhead);
+  event.preventDefault();
+  next?.focus({ preventScroll: true });
+  (next?.closest('article') ?? next)?.scrollIntoView({ block: 'nearest' });
+}

@@ -1,0 +1,27 @@
+import type { Card } from '#shared/history.ts';
+import { TierIcon } from '../cockpit/health.tsx';
+import { meterWords, TIERS } from '../cockpit/words.ts';
+import { useLayout, usePane } from '../shell/panes.ts';
+import { Button } from '../ui/button.tsx';
+
+/** A conversation's tier and how full its context is, for a header. It opens the Context tab. */
+export function ContextMark({ card }: { card: Card | null | undefined }) {
+  const panel = usePane('panel');
+  if (!card?.tier) return null;
+  const { label, rule } = TIERS[card.tier];
+  const { percent, estimated } = card.meter;
+  const figure = percent === null ? meterWords(card.meter) : `${estimated ? '~' : ''}${percent}%`;
+
+  function show(): void {
+    useLayout.setState({ tab: 'context' });
+    if (!panel.open) panel.toggle();
+  }
+
+  return (
+    <Button variant="ghost" title={`${label}: ${rule}`} className="relative px-2!" onClick={show}>
+      <TierIcon tier={card.tier} />
+      <span className="max-sm:sr-only">{label}</span>{' '}
+      {figure && <span className="font-normal text-faint tabular-nums max-sm:sr-only">{figure}</span>}
+    </Button>
+  );
+}
