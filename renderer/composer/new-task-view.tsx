@@ -30,7 +30,7 @@ const useChoices = create(persist((): Choices => ({}), { name: 'new-task' }));
 export function NewTaskView({ folder }: { folder?: string }) {
   const recent = useSource(recentSource);
   useEffect(() => {
-    if (folder !== undefined) useChoices.setState({ cwd: folder });
+    if (folder !== undefined) useChoices.setState({ cwd: folder || null });
   }, [folder]);
   return (
     <View title="New task">

@@ -3,7 +3,6 @@ import { useState } from 'react';
 import type { Rehearsal, RuleSet } from '#shared/contract/guard.ts';
 import { call } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
-import { attempt } from '../ui/toast.tsx';
 import { Button } from '../ui/button.tsx';
 import { formatCount, plural, revealHidden } from '../ui/format.ts';
 import { Disclosure, Section } from '../ui/layout.tsx';
@@ -57,7 +56,7 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
                       <button
                         type="button"
                         className="flex-1 text-left hover:underline"
-                        onClick={() => attempt(openCall(conversationId, stepIndex))}
+                        onClick={() => navigate({ view: 'conversation', id: conversationId, step: stepIndex })}
                       >
                         <code className="line-clamp-3 wrap-anywhere">{revealHidden(subject)}</code>
                       </button>
@@ -74,9 +73,4 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
         })}
     </div>
   );
-}
-
-async function openCall(id: string, stepIndex: number): Promise<void> {
-  const { index } = await call('history.locate', { id, stepIndex });
-  navigate({ view: 'conversation', id, step: index });
 }

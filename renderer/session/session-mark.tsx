@@ -3,9 +3,6 @@ import { useApp } from '../state/store.ts';
 import { NEEDS_YOU, TURN_STATUS } from '../timeline/statuses.ts';
 import { StatusMark } from '../ui/status.tsx';
 
-export const newestFirst = (sessions: Session[]): Session[] =>
-  sessions.toSorted((a, b) => b.lastActivity - a.lastActivity);
-
 export function SessionMark({ session, quiet }: { session: Session; quiet?: boolean }) {
   const waiting = useApp((app) => app.requests.some(({ sessionId }) => sessionId === session.id));
   return <StatusMark status={waiting ? NEEDS_YOU : TURN_STATUS[session.status]} quiet={quiet} />;

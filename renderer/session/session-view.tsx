@@ -1,8 +1,12 @@
-import { Ellipsis, SearchX, SquarePen, Trash2 } from 'lucide-react';
+import { Ellipsis, SearchX } from 'lucide-react';
 import { useEffect, useState } from 'react';
 import type { Session } from '#shared/sessions.ts';
 import { ChangesPanel } from '../changes/changes-panel.tsx';
-import { HandoffMenuItems } from '../handoff/actions.tsx';
+import { useItem } from '../cockpit/store.ts';
+import { ContextMark } from '../conversation/context-mark.tsx';
+import { ConversationMenuItems } from '../conversation/menu.tsx';
+import { conversationTabs } from '../conversation/tabs.tsx';
+import { useSeen } from '../conversation/use-seen.ts';
 import { HandoffBanner } from '../handoff/banner.tsx';
 import { HandoffPanel } from '../handoff/panel.tsx';
 import { View } from '../shell/view.tsx';
@@ -13,9 +17,8 @@ import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { TimePanel } from '../timeline/time-panel.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { Confirm } from '../ui/dialog.tsx';
 import { useWindowEvent } from '../ui/hooks.ts';
-import { Menu, MenuItem } from '../ui/menu.tsx';
+import { Menu } from '../ui/menu.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { DetailsPanel } from './details-panel.tsx';
@@ -36,7 +39,7 @@ export function SessionView({ route }: { route: SessionRoute }) {
 /** The answer that starts a session can arrive before the change that lists it, so the core is asked first. */
 function AbsentSession({ id }: { id: string }) {
   const turns = useSource(turnsSource, id);
-  const home = <Button onClick={() => navigate({ view: 'home' })}>Show all sessions</Button>;
+  const home = <Button onClick={() => navigate({ view: 'home' })}>Show all conversations</Button>;
   return (
     <View title="Session">
       {turns.failure ? (
@@ -53,32 +56,38 @@ function AbsentSession({ id }: { id: string }) {
 function OpenSession({ session, route }: { session: Session; route: SessionRoute }) {
   const turns = useSource(turnsSource, session.id);
   const trace = useSource(traceSource, session.id);
+  const item = useItem(session.id);
   useMarkRead(session);
+  useSeen(item?.card);
 
   const reveal = (step: number) => navigate({ ...route, step });
   const tabs = [
     { id: 'changes', label: 'Changes', content: <ChangesPanel session={session} /> },
-    { id: 'details', label: 'Details', content: <DetailsPanel session={session} turns={turns.value ?? []} /> },
+    ...conversationTabs(session.conversationId),
+    { id: 'handoff', label: 'Handoff', content: <HandoffPanel conversationId={session.conversationId} /> },
     {
       id: 'time',
       label: 'Time',
       content: <TimePanel steps={trace.value ?? []} turns={turns.value ?? []} folder={session.cwd} onReveal={reveal} />,
     },
-    { id: 'handoff', label: 'Handoff', content: <HandoffPanel conversationId={session.conversationId} /> },
+    { id: 'details', label: 'Details', content: <DetailsPanel session={session} turns={turns.value ?? []} /> },
   ];
 
   return (
     <View
-      title={session.title}
+      title={item?.title ?? session.title}
       beside={
         <span className="hidden max-w-40 shrink-0 truncate text-faint sm:block">{projectName(projectOf(session))}</span>
       }
       actions={
         <>
+          <ContextMark card={item?.card} />
           <output aria-label="Status" className="mr-1 flex">
             <SessionMark session={session} />
           </output>
-          <SessionMenu session={session} />
+          <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
+            <ConversationMenuItems id={session.id} />
+          </Menu>
         </>
       }
       tabs={tabs}
@@ -103,36 +112,4 @@ function useMarkRead({ id, unread }: Session): void {
   useEffect(() => {
     if (unread && focused) attempt(call('sessions.markRead', { sessionId: id }));
   }, [id, unread, focused]);
-}
-
-function SessionMenu({ session }: { session: Session }) {
-  const [deleting, setDeleting] = useState(false);
-  async function remove(): Promise<void> {
-    await call('sessions.delete', { sessionId: session.id });
-    navigate({ view: 'home' });
-  }
-  return (
-    <>
-      <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
-        <MenuItem
-          icon={SquarePen}
-          label="New task in this folder"
-          onClick={() => navigate({ view: 'new', folder: session.project })}
-        />
-        {session.conversationId && <HandoffMenuItems conversationId={session.conversationId} />}
-        <MenuItem icon={Trash2} label="Delete session…" onClick={() => setDeleting(true)} />
-      </Menu>
-      {deleting && (
-        <Confirm
-          destructive
-          title="Delete this session?"
-          action="Delete"
-          onConfirm={remove}
-          onClose={() => setDeleting(false)}
-        >
-          Gimbal forgets its trace and its queued prompts. Your files and Antigravity’s own conversation stay.
-        </Confirm>
-      )}
-    </>
-  );
 }

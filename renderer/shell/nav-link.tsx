@@ -2,7 +2,10 @@ import type { ReactNode } from 'react';
 import { hashOf, type Route } from '../state/places.ts';
 import { navigate, useRoute } from '../state/route.ts';
 
-const idOf = (route: Route) => ('id' in route ? route.id : null);
+function idOf(route: Route): string | null {
+  if (route.view === 'home') return route.project ?? null;
+  return 'id' in route ? route.id : null;
+}
 
 interface NavLinkProps {
   to: Route;

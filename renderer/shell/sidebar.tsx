@@ -1,14 +1,5 @@
-import {
-  Blocks,
-  ChartColumn,
-  Stethoscope,
-  Inbox,
-  Layers,
-  PanelLeft,
-  Settings,
-  ShieldCheck,
-  SquarePen,
-} from 'lucide-react';
+import { Blocks, ChartColumn, Stethoscope, Inbox, PanelLeft, Settings, ShieldCheck, SquarePen } from 'lucide-react';
+import { SearchField } from '../search/search-field.tsx';
 import { useApp } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';
 import { shortcutLabel } from '../ui/hooks.ts';
@@ -29,13 +20,13 @@ export function Sidebar() {
         <IconButton icon={PanelLeft} label="Hide sidebar" hint={shortcutLabel('b')} onClick={toggle} />
       </div>
       <div className="space-y-px px-2">
+        <SearchField />
         <NavLink to={{ view: 'new' }} icon={<SquarePen />} label="New task">
           <Shortcut letter="n" />
         </NavLink>
         <NavLink to={{ view: 'needs-you' }} icon={<Inbox />} label="Needs you">
           {waiting > 0 ? <Badge tone="warn">{waiting}</Badge> : <Shortcut letter="i" />}
         </NavLink>
-        <NavLink to={{ view: 'home' }} icon={<Layers />} label="Sessions" />
       </div>
       <div className="relative my-2 min-h-0 flex-1 overflow-y-auto px-2">
         <SidebarSessions />

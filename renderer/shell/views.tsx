@@ -1,5 +1,5 @@
 import { NewTaskView } from '../composer/new-task-view.tsx';
-import { HomeView } from '../home/home-view.tsx';
+import { CockpitView } from '../cockpit/cockpit-view.tsx';
 import { NeedsYouView } from '../requests/needs-you-view.tsx';
 import { RulesView } from '../rules/rules-view.tsx';
 import { SessionView } from '../session/session-view.tsx';
@@ -10,13 +10,16 @@ import { SkillsView } from '../skills/skills-view.tsx';
 import { DoctorView } from '../doctor/doctor-view.tsx';
 import { ReviewView } from '../changes/review-view.tsx';
 import { CompareView } from '../compare/compare-view.tsx';
+import { ConversationView } from '../conversation/conversation-view.tsx';
+import { SearchView } from '../search/search-view.tsx';
+import { IntegrationsView } from '../integrations/integrations-view.tsx';
 import { useRoute } from '../state/route.ts';
 
 export function CurrentView() {
   const route = useRoute();
   switch (route.view) {
     case 'home':
-      return <HomeView />;
+      return <CockpitView route={route} />;
     case 'new':
       return <NewTaskView folder={route.folder} />;
     case 'session':
@@ -35,6 +38,12 @@ export function CurrentView() {
       return <ReviewView route={route} />;
     case 'compare':
       return <CompareView id={route.id} />;
+    case 'conversation':
+      return <ConversationView route={route} />;
+    case 'search':
+      return <SearchView route={route} />;
+    case 'integrations':
+      return <IntegrationsView />;
     case 'rules':
       return <RulesView />;
     case 'settings':
