@@ -1,4 +1,5 @@
 import {
+  AppWindow,
   Archive,
   ArchiveRestore,
   CheckCheck,
@@ -13,10 +14,11 @@ import {
   Trash2,
 } from 'lucide-react';
 import type { Card } from '#shared/history.ts';
-import type { Item } from '../cockpit/items.ts';
+import { routeOfItem, type Item } from '../cockpit/items.ts';
 import { useItem } from '../cockpit/store.ts';
 import { HandoffMenuItems } from '../handoff/actions.tsx';
-import { call } from '../state/connection.ts';
+import { call, callDesktop } from '../state/connection.ts';
+import { hashOf } from '../state/places.ts';
 import { navigate } from '../state/route.ts';
 import { MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { attempt } from '../ui/toast.tsx';
@@ -28,8 +30,14 @@ export function ConversationMenuItems({ id }: { id: string }) {
   const item = useItem(id);
   const { card, session } = item ?? {};
   const conversationId = session ? session.conversationId : id;
+  const place = hashOf(item ? routeOfItem(item) : { view: 'conversation', id });
   return (
     <>
+      <MenuItem
+        icon={AppWindow}
+        label="Open in new window"
+        onClick={() => attempt(callDesktop('desktop.openWindow', { place }))}
+      />
       {item?.unread && <MenuItem icon={CheckCheck} label="Mark as read" onClick={() => attempt(markRead(item))} />}
       {card && <CardItems card={card} />}
       {card && session && (

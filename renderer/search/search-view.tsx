@@ -62,7 +62,9 @@ export function SearchView({ route }: { route: Extract<Route, { view: 'search' }
     input.current?.focus();
     input.current?.select();
   }, [route]);
-  useEffect(() => void results.current?.scrollTo({ top: 0 }), [asked.query]);
+  useEffect(() => {
+    results.current?.scrollTo({ top: 0 });
+  }, [asked.query]);
 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== 'Enter' || event.nativeEvent.isComposing || !search.value) return;
@@ -72,6 +74,7 @@ export function SearchView({ route }: { route: Extract<Route, { view: 'search' }
 
   return (
     <View title="Search">
+      {/* oxlint-disable-next-line jsx-a11y/no-static-element-interactions -- the keys come from the field and the links */}
       <search className="flex min-h-0 flex-1 flex-col" onKeyDown={moveAmongStops}>
         <div className="px-2.5 pt-4 pb-2">
           <div className="column">

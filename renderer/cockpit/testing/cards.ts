@@ -1,0 +1,72 @@
+import type { Card, Project } from '#shared/history.ts';
+import type { Session } from '#shared/sessions.ts';
+
+export const NOON = new Date(2026, 5, 15, 12).getTime();
+
+export const card = (id: string, { at = NOON, ...more }: Partial<Card> & { at?: number } = {}): Card => ({
+  id,
+  title: `Card ${id}`,
+  product: 'cli',
+  workspace: null,
+  model: null,
+  lastActivity: new Date(at).toISOString(),
+  prompts: 1,
+  compactions: 0,
+  toolCalls: 0,
+  tier: 'fresh',
+  contextTokens: null,
+  tokens: null,
+  parentId: null,
+  subagentIds: [],
+  badLines: 0,
+  skipped: [],
+  headMissing: false,
+  workspaceGuessed: false,
+  projectId: null,
+  lastPrompt: null,
+  lastReply: null,
+  renamed: false,
+  pinned: false,
+  archived: false,
+  nested: false,
+  live: 'idle',
+  unread: false,
+  promptsCompacted: 0,
+  meter: { tokens: null, estimated: false, ceiling: null, ceilingSource: null, percent: null },
+  subagents: { count: 0, tokens: null },
+  drift: null,
+  ...more,
+});
+
+export const session = (id: string, more: Partial<Session> = {}): Session => ({
+  id,
+  conversationId: null,
+  title: `Session ${id}`,
+  cwd: '/work/shop',
+  project: '/work/shop',
+  model: null,
+  mode: 'agent',
+  driver: 'auto',
+  guarded: true,
+  check: null,
+  status: 'completed',
+  queued: 0,
+  unread: false,
+  lastPrompt: '',
+  lastReply: '',
+  usage: null,
+  context: null,
+  process: null,
+  createdAt: NOON,
+  lastActivity: NOON,
+  ...more,
+});
+
+export const project = (id: string, more: Partial<Project> = {}): Project => ({
+  id,
+  name: id,
+  folders: [`/work/${id}`],
+  archived: false,
+  registered: true,
+  ...more,
+});
