@@ -92,8 +92,15 @@ export function exitFailure({ code, signal, problem }: Exit, stderr: string): Ou
 }
 
 /** Quota and verification trouble can come dressed as the agent's reply. */
-export const isNotice = (reply: string): boolean =>
-  /^\P{L}{0,12}(?:Usage Limit Reached|Verification Required|Individual quota reached)/u.test(reply);
+const NOTICES = ['Usage Limit Reached', 'Verification Required', 'Individual quota reached'];
+
+const withoutMarkup = (reply: string) => reply.replace(/^\P{L}{0,12}/u, '');
+
+export const isNotice = (reply: string): boolean => NOTICES.some((notice) => withoutMarkup(reply).startsWith(notice));
+
+/** For a reply that is still arriving. */
+export const mayBeNotice = (start: string): boolean =>
+  isNotice(start) || NOTICES.some((notice) => notice.startsWith(withoutMarkup(start)));
 
 /** The notice itself is already in the trace, so the message repeats only its heading. */
 export function noticeFailure(notice: string): Outcome {

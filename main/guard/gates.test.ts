@@ -186,6 +186,10 @@ describe('silent hooks', () => {
     expect(readdirSync(gimbal.workspace)).toEqual([]);
   });
 
+  test("are not blamed for agy's own notice, which no model wrote", async () => {
+    expect((await (await silent([{ quota: true }])).run('Go', { mode: 'plan' })).error.kind).toBe('quota');
+  });
+
   test('leave ACP with approvals only, where the rules still answer requests', async () => {
     const gimbal = await silent([command('true'), command('git push')]);
     const turn = await gimbal.run('Go', { mode: 'bypass' });

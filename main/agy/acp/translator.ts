@@ -3,7 +3,7 @@ import { toModel, type Model } from '#shared/models.ts';
 import type { FileDiff, ToolStatus } from '#shared/steps.ts';
 import { callResult } from '../call-result.ts';
 import type { CallEvent, DriverEvent } from '../driver.ts';
-import { isNotice } from '../failures.ts';
+import { mayBeNotice } from '../failures.ts';
 import { fieldsBeyond, keys, unknownFieldsStep, unknownStep } from '../unknown.ts';
 
 const CHUNK_KEYS = keys('sessionUpdate content messageId');
@@ -38,6 +38,8 @@ export class AcpTranslator {
   /** The latest fields of each open call, as the protocol lets an update leave out what has not changed. */
   readonly #calls = new Map<string, JsonObject>();
   #models: Model[] = [];
+  /** The first words of this turn's reply. */
+  #opening = '';
 
   /** From the reply to `session/new` or `session/resume`. */
   sessionOpened(reply: JsonObject): DriverEvent[] {
@@ -108,6 +110,7 @@ export class AcpTranslator {
   }
 
   promptReply(reply: JsonObject): DriverEvent[] {
+    this.#opening = '';
     const events = unknownFieldsStep('the end of the turn', fieldsBeyond(REPLY_KEYS, reply));
     if (!isObject(reply.usage)) return events;
     const { inputTokens, cachedReadTokens, outputTokens } = reply.usage;
@@ -118,7 +121,9 @@ export class AcpTranslator {
   #chunk(kind: 'message' | 'thought', update: JsonObject): DriverEvent {
     const text = asString(asObject(update.content).text);
     if (text === null) return unknownStep(`A ${kind} that is not text`, update);
-    return { type: 'text', kind, text, fromAgy: isNotice(text), unknownFields: fieldsBeyond(CHUNK_KEYS, update) };
+    if (kind === 'message') this.#opening = (this.#opening + text).slice(0, 80);
+    const fromAgy = kind === 'message' && mayBeNotice(this.#opening);
+    return { type: 'text', kind, text, fromAgy, unknownFields: fieldsBeyond(CHUNK_KEYS, update) };
   }
 
   #commands(update: JsonObject): DriverEvent {
