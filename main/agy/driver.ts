@@ -68,6 +68,8 @@ export interface Launch {
   conversationId: string | null;
   addDirs: string[];
   mcpServers: McpServer[];
+  /** Whether an added folder declares an HTTP MCP server. */
+  addsHttpServer?: boolean;
   /** Whether hooks gate every call. */
   guarded: boolean;
   /** Hears every line in both directions, for a recording. */

@@ -98,7 +98,9 @@ export class WarmProcess {
     const folder = hooks || furnishing ? await openAddedFolder(this.#deps.folderPath, hooks, furnishing) : null;
     for (const text of furnishing?.warnings ?? [])
       listener.onEvent({ type: 'step', body: { kind: 'error', severity: 'warning', text } });
-    const launch = folder ? { ...options, addDirs: [folder.dir, ...options.addDirs] } : options;
+    const launch = folder
+      ? { ...options, addsHttpServer: furnishing?.hasHttpServer, addDirs: [folder.dir, ...options.addDirs] }
+      : options;
     let driver: Driver | undefined;
     try {
       driver = kind === 'acp' ? new AcpDriver(launch, listener) : new StreamDriver(launch, prompt, listener);

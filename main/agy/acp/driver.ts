@@ -74,7 +74,7 @@ export class AcpDriver implements Driver {
     });
     const args = ['acp', ...launch.addDirs.flatMap((dir) => ['--add-dir', dir])];
     // agy's documentation requires it for HTTP servers.
-    if (launch.mcpServers.some((server) => 'url' in server && server.type === 'http'))
+    if (launch.addsHttpServer || launch.mcpServers.some((server) => 'url' in server && server.type === 'http'))
       args.push('--process-per-session');
     this.child = new AgyChild(launch, args, (line) => this.#peer.receive(line));
     void this.child.exited.then(() => this.#peer.abandonIncoming());

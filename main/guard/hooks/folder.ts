@@ -38,6 +38,7 @@ export interface Furnishing {
   key: string;
   /** What could not be shared, and why. */
   warnings: string[];
+  hasHttpServer: boolean;
   install(agentsDir: string): Promise<void>;
 }
 
