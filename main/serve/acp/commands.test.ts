@@ -75,6 +75,7 @@ test("Gimbal answers its own commands, and agy gets its own and the skills'", as
       ?.availableCommands.map(({ name }) => name);
   await expect.poll(names).toEqual(expect.arrayContaining(['reset', 'cost', 'tidy']));
   expect(await thread.say('/compact')).toContain('nothing to compact');
+  await thread.prompt('/model claude-sonnet-5-5');
   await thread.prompt('/tidy the quince');
   await expect.poll(names).toContain('grill-me');
 

@@ -24,7 +24,10 @@ export const authMethods = ({ auth }: ClientCapabilities): AuthMethod[] => [
 ];
 
 export async function authenticate(call: CallFunction, methodId: string): Promise<void> {
-  if (methodId === API_KEY.id) return void (await call('doors.useApiKey', {}));
+  if (methodId === API_KEY.id) {
+    await call('doors.useApiKey', {});
+    return;
+  }
   if (methodId !== LOGIN.id)
     throw new GimbalError('usage', `Sign in with ${LOGIN.id} or ${API_KEY.id}, not "${methodId}".`);
   const { problem } = await call('agy.status', { refresh: true });

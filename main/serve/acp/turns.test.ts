@@ -34,6 +34,7 @@ test('a turn streams thoughts, text, calls with diffs, subagents, and usage with
   const thread = await editor.open();
   expect(machine.agy.log().flatMap(({ sessions }) => sessions)).toEqual([]);
 
+  await thread.set('model', 'claude-sonnet-5-5');
   const answer = await thread.prompt('Go');
   const [session] = await machine.call('sessions.list', {});
   const path = join(machine.workspace, 'a.txt');
@@ -61,6 +62,12 @@ test('a turn streams thoughts, text, calls with diffs, subagents, and usage with
     cost: { amount: total.usd, currency: 'USD' },
   });
   expect(editor.of('session_info_update').at(-1).title).toBe(session.title);
+});
+
+test('a model without a price reports no cost, rather than none spent', async () => {
+  const editor = await openEditor(await hostedMachine({ models: [{ id: 'unlisted', label: 'Unlisted' }] }));
+  await (await editor.open()).prompt('Go');
+  expect(Object.keys(editor.of('usage_update').at(-1))).toEqual(['sessionUpdate', 'used', 'size']);
 });
 
 test('images, links, selections and unsaved text reach agy, and what cannot is named', async () => {

@@ -38,18 +38,16 @@ export function addSessionTools(kit: Toolkit): void {
     async run(page, context) {
       const all = await call('delegations.list', { client: kit.clientOf(context) });
       const end = page.cursor + page.limit;
-      const sessions = all
-        .slice(page.cursor, end)
-        .map(({ id, title, status, cwd, mode, lastActivity }) =>
-          scrubberFor(process.cwd())({
-            sessionId: id,
-            title,
-            status,
-            cwd,
-            mode,
-            lastActivity: new Date(lastActivity).toISOString(),
-          }),
-        );
+      const sessions = all.slice(page.cursor, end).map(({ id, title, status, cwd, mode, lastActivity }) =>
+        scrubberFor(process.cwd())({
+          sessionId: id,
+          title,
+          status,
+          cwd,
+          mode,
+          lastActivity: new Date(lastActivity).toISOString(),
+        }),
+      );
       return { sessions, nextCursor: end < all.length ? end : null };
     },
   });

@@ -1,7 +1,7 @@
 export const doors = `
   CREATE TABLE threads (
     id TEXT PRIMARY KEY,
-    session_id TEXT UNIQUE REFERENCES sessions ON DELETE SET NULL,
+    session_id TEXT UNIQUE REFERENCES sessions ON DELETE CASCADE,
     record TEXT NOT NULL
   ) STRICT;
 
