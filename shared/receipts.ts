@@ -219,9 +219,7 @@ export interface Comparison {
   contenders: Contender[];
 }
 
-export const CHANGE_LETTERS = { added: 'A', modified: 'M', deleted: 'D', renamed: 'R' } as const;
-
-export const changeOf = (file: FileChange): keyof typeof CHANGE_LETTERS =>
+export const changeOf = (file: FileChange): FileChange['change'] | 'renamed' =>
   file.renamedFrom === undefined ? file.change : 'renamed';
 
 export const describeSize = ({ files, additions, deletions }: DiffSize): string =>

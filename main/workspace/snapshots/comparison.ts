@@ -4,7 +4,7 @@ import type { SnapshotStore } from './store.ts';
 
 const MOST_DIFF_LINES = 20_000;
 const MOST_DIFF_CHARACTERS = 2_000_000;
-const MOST_TEXT_BYTES = 500_000;
+const MOST_TEXT_BYTES = 100_000;
 
 /** git's own test. */
 export const isBinary = (content: Buffer): boolean => content.subarray(0, 8000).includes(0);

@@ -1,0 +1,60 @@
+import { Redo2, Undo2 } from 'lucide-react';
+import { useState } from 'react';
+import type { ReceiptSummary } from '#shared/receipts.ts';
+import { call } from '../state/connection.ts';
+import { Button } from '../ui/button.tsx';
+import { baseName, plural, revealHidden } from '../ui/format.ts';
+import { PlanDialog } from './plan-dialog.tsx';
+
+const VERBS = {
+  undo: {
+    word: 'Undo',
+    icon: Undo2,
+    about: 'Files go back to how they were before the turn. Edits made since are kept, and you can redo it afterwards.',
+  },
+  redo: { word: 'Redo', icon: Redo2, about: 'What was undone comes back. Edits made since are kept.' },
+};
+
+interface UndoButtonsProps {
+  receipt: ReceiptSummary;
+  /** Limits them to one file. */
+  file?: { path: string; isUndone: boolean };
+  variant?: 'ghost' | 'plain';
+}
+
+/** Undo while anything is left to undo, and Redo once anything has been. */
+export function UndoButtons({ receipt, file, variant }: UndoButtonsProps) {
+  const [open, setOpen] = useState<keyof typeof VERBS | null>(null);
+  const { sessionId, turnId, number, evidence, size, undoneFiles } = receipt;
+  if (evidence !== 'complete' || !size) return null;
+  const offered = file
+    ? { undo: !file.isUndone, redo: file.isUndone }
+    : { undo: undoneFiles < size.files, redo: undoneFiles > 0 };
+  return (
+    <>
+      {(['undo', 'redo'] as const)
+        .filter((verb) => offered[verb])
+        .map((verb, at) => (
+          // Keyed by place, so that the focus has a button to return to when Undo has become Redo.
+          <Button key={at} variant={variant} icon={VERBS[verb].icon} onClick={() => setOpen(verb)}>
+            {VERBS[verb].word}
+            {file && ' file'}
+          </Button>
+        ))}
+      {open && (
+        <PlanDialog
+          title={`${VERBS[open].word} ${file ? revealHidden(baseName(file.path)) : `turn ${number}`}?`}
+          perform={({ preview }) => call(`undo.${open}`, { sessionId, turnId, paths: file && [file.path], preview })}
+          actionFor={({ plan, conflicts }) => {
+            if (plan.length > conflicts.length)
+              return `${VERBS[open].word} ${plural(plan.length - conflicts.length, 'file')}`;
+            return open === 'redo' && plan.length === 0 ? 'Mark as redone' : null;
+          }}
+          onClose={() => setOpen(null)}
+        >
+          {VERBS[open].about}
+        </PlanDialog>
+      )}
+    </>
+  );
+}
