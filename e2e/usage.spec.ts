@@ -52,13 +52,17 @@ test('the Usage screen draws, prices and exports what was spent', async ({ gimba
     JSON.stringify({ conversationId: uuid(at), workspace: gimbal.folder(name) }),
   );
   put(join(gimbal.agy.geminiDir, 'antigravity-cli', 'history.jsonl'), log.join('\n'));
-  await gimbal.button('90 days').click();
-  await gimbal.button('30 days').click();
+  await gimbal.go('Rules');
+  await gimbal.go('Usage');
 
   // Opus: 27 + 13.5 + 13.5. Flash: 8.1 + 4.05 + 4.86.
   const totals = page.getByRole('region', { name: 'Totals' });
   await expect(totals).toContainText('≥ $71.01');
   await expect(page.getByRole('application', { name: 'Tokens by day' })).toBeVisible();
+  await gimbal.button('7 days').click();
+  await expect(totals).toContainText('Model calls6');
+  await gimbal.button('30 days').click();
+  await page.getByRole('application').hover();
   await gimbal.inspect('usage');
   await gimbal.button('Model').click();
   await expect(page.getByRole('row', { name: /gemini-4-neon/ })).toContainText('unpriced');

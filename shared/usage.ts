@@ -61,6 +61,9 @@ export const addTally = (a: Tally, b: Tally): Tally => ({
   cost: addCost(a.cost, b.cost) ?? a.cost,
 });
 
+export const totalOf = (tallies: Tally[]): Tally | null =>
+  tallies.length > 0 ? tallies.map(({ calls, tokens, cost }) => ({ calls, tokens, cost })).reduce(addTally) : null;
+
 export interface Group extends Tally {
   name: string | null;
 }

@@ -1,9 +1,13 @@
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { Worker } from 'node:worker_threads';
+import type { AgyInstall } from '#shared/agy.ts';
 import type { Caller } from '#shared/contract/call.ts';
 import type { Check, DoctorReport } from '#shared/doctor.ts';
 import { messageOf } from '#shared/errors.ts';
+import { probeAgy } from '../agy/probe.ts';
+import type { Agy } from '../agy/service.ts';
 import { geminiDirOf } from '../core/paths.ts';
 import { entryPath } from '../entries.ts';
 import type { History } from '../history/service.ts';
@@ -33,10 +37,18 @@ async function checkFiles(options: FileCheckOptions): Promise<Check[]> {
   }
 }
 
+/** What is remembered of agy goes by its file, which stays the same when a wrapper script starts another version. */
+async function probeAfresh(agy: Agy, caller: Caller): Promise<AgyInstall> {
+  const remembered = await agy.install(caller.env);
+  const install = await probeAgy(remembered.path, caller.env);
+  if (!isDeepStrictEqual(install, remembered)) await agy.handlers['agy.status']({ refresh: true }, caller);
+  return install;
+}
+
 /** Every check that spends no quota. */
 export async function examine({ services, history }: DoctorDeps, caller: Caller): Promise<DoctorReport> {
   const { env } = caller;
-  const install = services.agy.install(env);
+  const install = probeAfresh(services.agy, caller);
   const files = install
     .then(({ path }) => statSync(path).mtimeMs)
     .catch(() => 0)

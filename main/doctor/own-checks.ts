@@ -67,7 +67,8 @@ export function judgeIndex(conversations: number, problems: string[], ms: number
   return pass(`${detail} Search answers.`);
 }
 
-const OLDEST_GIT = '2.31.0';
+/** The first with `git worktree remove`. */
+const OLDEST_GIT = '2.17.0';
 
 export async function checkGit(env: Environment): Promise<Finding> {
   const fix = 'Install git and put it on PATH. Drift, receipts, undo and worktrees need it.';

@@ -1,6 +1,6 @@
 // What Gimbal's own database has seen of agy, and whether it is sound.
 import type { Turn } from '#shared/sessions.ts';
-import type { Step } from '#shared/steps.ts';
+import { totalTokens, type Step } from '#shared/steps.ts';
 import type { Database } from '../store/sqlite.ts';
 import { fail, FORMAT_CHANGED, pass, skip, some, warn, type Finding } from './checks.ts';
 
@@ -17,12 +17,11 @@ export function checkHooksSeen(db: Database, agyChangedAt: number): Finding {
   const query = `SELECT record FROM turns WHERE status NOT IN ('queued', 'running') ORDER BY position DESC LIMIT 50`;
   const turns = db.prepare<[], string>(query).pluck().all();
   const isUnsupervised = ({ guard, error }: Turn) => guard === 'approvals-only' || error?.kind === 'unsupervised';
+  const tells = (turn: Turn) =>
+    turn.error?.kind === 'unsupervised' || (turn.guard !== 'off' && turn.usage !== null && totalTokens(turn.usage) > 0);
   const last = turns
     .map((record) => JSON.parse(record) as Turn)
-    .find(
-      (turn) =>
-        (turn.startedAt ?? 0) >= agyChangedAt && (isUnsupervised(turn) || (turn.guard === 'full' && turn.usage)),
-    );
+    .find((turn) => (turn.startedAt ?? 0) >= agyChangedAt && tells(turn));
   if (!last) return skip('No guarded turn has run with this agy yet.');
   if (!isUnsupervised(last)) return pass('agy loaded the hooks in the last guarded turn.');
   const said = last.error?.kind === 'unsupervised' ? last.error.message : 'It ran with approvals only.';

@@ -90,7 +90,12 @@ test('servers reach agy with their secrets, which nobody is shown and the agent 
   const read = { tool: 'read_file', args: { Path: '{{addDir}}/.agents/mcp_config.json' } };
   const gimbal = await startGimbal(playing(read, { say: 'Done.' }));
   const add = (name, transport) => gimbal.call('sharing.addServer', { name, transport });
-  await add('db', { type: 'stdio', command: 'db-mcp', args: ['a b'], env: { DB_LOGIN: 'opensesame' } });
+  await add('db', {
+    type: 'stdio',
+    command: 'db-mcp',
+    args: ['a b', '--api-key', 'opensesame'],
+    env: { DB_LOGIN: 'opensesame' },
+  });
   await add('off', { type: 'stdio', command: 'unused' });
   await add('docs', {
     type: 'http',
@@ -104,7 +109,7 @@ test('servers reach agy with their secrets, which nobody is shown and the agent 
 
   const turn = await gimbal.run('Go', { mode: 'bypass' });
   expect(JSON.parse(readFileSync(join(agentsOf(gimbal, turn), 'mcp_config.json'), 'utf8')).mcpServers).toEqual({
-    db: { command: 'db-mcp', args: ['a b'], env: { DB_LOGIN: 'opensesame' } },
+    db: { command: 'db-mcp', args: ['a b', '--api-key', 'opensesame'], env: { DB_LOGIN: 'opensesame' } },
     docs: { serverUrl: 'https://docs.invalid/mcp?token=opensesame', headers: { 'X-Id': 'opensesame' } },
   });
   expect(turn.tools).toEqual([{ name: 'read_file', status: 'denied' }]);

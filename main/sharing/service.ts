@@ -24,11 +24,17 @@ interface Choices {
   servers: Server[];
 }
 
+/** Redaction knows a secret by the name before it, and on a command line that name is a word of its own. */
+function shownWord(word: string, at: number, words: string[]): string {
+  if (/^-[\w-]*(?:key|token|secret|password)$/i.test(words[at - 1] ?? '')) return '[redacted]';
+  return /^\S+$/.test(word) ? word : `"${word}"`;
+}
+
 function shown({ name, enabled, transport }: Server): SharedServer {
   const [target, secrets] =
     transport.type === 'http'
       ? [transport.url, transport.headers]
-      : [[transport.command, ...transport.args].join(' '), transport.env];
+      : [[transport.command, ...transport.args].map(shownWord).join(' '), transport.env];
   return { name, enabled, type: transport.type, target: redact(target), secrets: Object.keys(secrets) };
 }
 
@@ -98,7 +104,7 @@ export function createSharing({ services: { agy }, values, emit }: Dependencies)
   };
 
   /** What a session's private folder gets. `warnings` name what the user meant to share and that cannot be. */
-  async function furnishing(): Promise<(Furnishing & { warnings: string[] }) | null> {
+  async function furnishing(): Promise<(Furnishing & { warnings: string[]; hasHttpServer: boolean }) | null> {
     const { folders, servers: all } = choices();
     const servers = all.filter(({ enabled }) => enabled);
     const selection = await select(folders);
@@ -107,6 +113,7 @@ export function createSharing({ services: { agy }, values, emit }: Dependencies)
     return {
       key: hash('sha256', JSON.stringify([selection.shared, servers])),
       warnings,
+      hasHttpServer: servers.some(({ transport }) => transport.type === 'http'),
       async install(agentsDir) {
         await installSkills(agentsDir, selection.shared);
         await installServers(agentsDir, servers);

@@ -1,7 +1,8 @@
 import { GimbalError } from '#shared/errors.ts';
 import { toModel } from '#shared/models.ts';
 import { modelKey, type PriceList, type Spending } from '#shared/prices.ts';
-import { addTally, cacheHitRate, type Tally, type UsageReport, type UsageRow } from '#shared/usage.ts';
+import { totalTokens } from '#shared/steps.ts';
+import { addTally, cacheHitRate, totalOf, type UsageReport, type UsageRow } from '#shared/usage.ts';
 
 /** Every time zone in use is a whole number of these from UTC. */
 const QUARTER_HOUR_MS = 900_000;
@@ -46,7 +47,7 @@ export class Ledger {
   }
 
   add(project: string, spending: Spending): void {
-    if (!this.covers(spending.time)) return;
+    if (totalTokens(spending.usage) === 0 || !this.covers(spending.time)) return;
     const [day, model] = [this.#dayOf(spending.time), this.#nameOf(spending.model)];
     const tally = { calls: 1, tokens: spending.usage, cost: this.#prices.costOf(spending) };
     const key = `${day}\0${project}\0${model}`;
@@ -61,8 +62,7 @@ export class Ledger {
         a.project.localeCompare(b.project) ||
         (a.model ?? '').localeCompare(b.model ?? ''),
     );
-    const tallies = rows.map(({ calls, tokens, cost }): Tally => ({ calls, tokens, cost }));
-    const sum = tallies.length > 0 ? tallies.reduce(addTally) : null;
+    const sum = totalOf(rows);
     return { timeZone: this.#period.timeZone, total: sum && { ...sum, cacheHitRate: cacheHitRate(sum.tokens) }, rows };
   }
 

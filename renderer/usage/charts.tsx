@@ -28,6 +28,7 @@ export function Charts({ rows, since }: { rows: UsageRow[]; since: string | unde
           <h3 className="flex-1 font-medium text-muted">
             By day{points.length === CHARTED_DAYS && ', for the last year'}
           </h3>
+          {measure === 'usd' && rows.some(({ cost }) => cost.unpricedTokens > 0) && 'Unpriced tokens are not drawn'}
           {measure === 'tokens' &&
             TOKEN_KINDS.map(({ label, colour }) => (
               <span key={label} className="flex items-center gap-1.5">

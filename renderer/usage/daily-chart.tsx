@@ -16,9 +16,17 @@ export function DailyChart({ points, measure }: { points: DailyPoint[]; measure:
       height="100%"
       data={points}
       barCategoryGap="18%"
+      margin={{ top: 10, right: 12, bottom: 4 }}
     >
       <CartesianGrid vertical={false} stroke="var(--color-line)" />
-      <XAxis {...AXIS} dataKey="day" minTickGap={32} height={22} tickFormatter={(day: string) => formatDay(day)} />
+      <XAxis
+        {...AXIS}
+        dataKey="day"
+        interval="equidistantPreserveStart"
+        minTickGap={32}
+        height={22}
+        tickFormatter={(day: string) => formatDay(day)}
+      />
       <YAxis
         {...AXIS}
         width={44}

@@ -75,7 +75,7 @@ function Reading({ quota, model }: { quota: Quota | null; model: string | null }
         <circle cx="8" cy="8" r="6.25" pathLength="1" strokeDasharray={`${left ?? 0} 1`} className="stroke-current" />
       </svg>
       {left === null ? (
-        <span className="max-sm:sr-only">Quota</span>
+        'Quota'
       ) : (
         <span title={`${group?.name}: ${formatLeft(left)} left`}>
           <span className="sr-only">Quota, {group?.name}: </span>

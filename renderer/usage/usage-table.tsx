@@ -60,7 +60,7 @@ export function UsageTable({ rows, total }: { rows: UsageRow[]; total: Tally }) 
 function Row({ name, tally: { calls, tokens, cost } }: { name: string; tally: Tally }) {
   return (
     <tr>
-      <th scope="row" title={name} className="w-1/3 max-w-0 truncate text-left [font-weight:inherit]">
+      <th scope="row" title={name} className="w-1/3 max-w-0 truncate text-left normal-nums [font-weight:inherit]">
         {name}
       </th>
       <td className={WIDE}>{formatCount(calls)}</td>

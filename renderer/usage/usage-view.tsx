@@ -1,7 +1,7 @@
 import { ChartColumn, Download } from 'lucide-react';
 import { useState } from 'react';
 import { hasEnded } from '#shared/sessions.ts';
-import { COST_NOTICE, groupRows, usageCsv, type Tally, type UsageReport } from '#shared/usage.ts';
+import { COST_NOTICE, groupRows, totalOf, usageCsv, type Tally, type UsageReport } from '#shared/usage.ts';
 import { Page, View } from '../shell/view.tsx';
 import { call, callDesktop } from '../state/connection.ts';
 import type { Source } from '../state/feed.ts';
@@ -24,16 +24,18 @@ const PERIODS = [
   { value: 'all', label: 'All time' },
 ];
 
-const reportSource = (since: string | undefined): Source<UsageReport> => ({
-  load: () => call('usage.report', { since, timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone }),
+/** All of it at once: a report reads every conversation whatever the period, so a change of period only filters. */
+const reportSource = (): Source<UsageReport> => ({
+  load: () => call('usage.report', { timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone }),
   staleAfter: (change) => change.type === 'prices' || (change.type === 'turn' && hasEnded(change.turn.status)),
 });
 
 export function UsageView() {
   const [period, setPeriod] = useState('30');
   const since = period === 'all' ? undefined : addDays(today(), 1 - Number(period));
-  const state = useSource(reportSource, since);
-  const { rows = [], total } = state.value ?? {};
+  const state = useSource(reportSource);
+  const rows = state.value?.rows.filter(({ day }) => since === undefined || (day ?? '') >= since) ?? [];
+  const total = totalOf(rows);
   const unpriced = groupRows(rows, 'model').flatMap(({ name, cost }) => (cost.unpricedTokens > 0 && name) || []);
 
   // The byte order mark tells a spreadsheet that the file is UTF-8.
@@ -51,7 +53,7 @@ export function UsageView() {
             </Button>
           </div>
           {total && <Totals total={total} />}
-          {total === null && (
+          {state.value && !total && (
             <div className="card">
               <Empty icon={ChartColumn} title="No tokens in this period">
                 Tokens show here as Antigravity records them, whether or not Gimbal started the conversation.
@@ -105,7 +107,7 @@ function Notes({ report: { total, unmeasuredConversations: unmeasured, problems 
     <>
       <p className="text-sm text-faint">
         {total && COST_NOTICE}{' '}
-        {unmeasured > 0 && `Left out: ${plural(unmeasured, 'conversation')} with no token counts.`}
+        {unmeasured > 0 && `Left out: ${plural(unmeasured, 'conversation')} with no token counts, of any date.`}
       </p>
       <InlineError failure={problems.length > 0 ? { message: problems.slice(0, 5).join('\n') } : null} />
     </>

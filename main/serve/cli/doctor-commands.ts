@@ -20,7 +20,7 @@ function describe({ checks, fixPrompt }: DoctorReport): string {
     [MARKS[status], title, detail],
     ...(fix ? [['', '', `→ ${fix}`]] : []),
   ]);
-  return `${table(rows)}\n\n${fixPrompt ? 'Add --fix-prompt for a prompt to give a coding agent.' : 'All is well.'}`;
+  return `${table(rows)}\n\n${fixPrompt ? 'With --fix-prompt this becomes a prompt for a coding agent.' : 'All is well.'}`;
 }
 
 async function confirm(cli: Cli): Promise<void> {
