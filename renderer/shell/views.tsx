@@ -13,6 +13,7 @@ import { CompareView } from '../compare/compare-view.tsx';
 import { ConversationView } from '../conversation/conversation-view.tsx';
 import { SearchView } from '../search/search-view.tsx';
 import { IntegrationsView } from '../integrations/integrations-view.tsx';
+import { WelcomeView } from '../first-run/welcome-view.tsx';
 import { useRoute } from '../state/route.ts';
 
 export function CurrentView() {
@@ -44,6 +45,8 @@ export function CurrentView() {
       return <SearchView route={route} />;
     case 'integrations':
       return <IntegrationsView />;
+    case 'welcome':
+      return <WelcomeView />;
     case 'rules':
       return <RulesView />;
     case 'settings':
