@@ -43,7 +43,7 @@ export function startHistory({ geminiDir = scratchDir(), dataDir = scratchDir(),
       for (const card of change.changed) cards.set(card.id, card);
       for (const id of change.removed) cards.delete(id);
     },
-    isDriven: () => false,
+    isDriven: () => null,
     isWatched: () => watched,
     async trash(path) {
       mkdirSync(trashDir, { recursive: true });

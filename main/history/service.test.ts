@@ -133,6 +133,13 @@ describe('delete', () => {
     expect(existsSync(join(dataDir, 'trash'))).toBe(false);
   });
 
+  test('takes a stopped session at its word, although its transcript ends in mid-turn', async () => {
+    const { geminiDir, ask, list } = startWithFamily({ isDriven: () => false });
+    appendSteps(geminiDir, child, ago(0, prompt(2, 'More')));
+    await ask('delete', { id: parent });
+    expect(await list(true)).toEqual([]);
+  });
+
   test('says so when the trash fails, and loses nothing', async () => {
     const { ask, list } = startWithFamily({ trash: () => Promise.reject(new Error('no trash here')) });
     await expect(ask('delete', { id: parent })).rejects.toThrow('no trash here');

@@ -16,8 +16,8 @@ export interface HistoryDeps {
   geminiDir: string;
   /** Changes with one key replace each other within a batch. */
   emit: (change: HistoryChange, key?: string) => void;
-  /** Whether a session of Gimbal's has a turn running in the conversation. */
-  isDriven: (conversationId: string) => boolean;
+  /** Whether a session of Gimbal's has a turn running in the conversation. Null when it has no session. */
+  isDriven: (conversationId: string) => boolean | null;
   /** Whether a window is attached. */
   isWatched: () => boolean;
   trash: (path: string) => Promise<void>;
@@ -38,7 +38,9 @@ export interface History {
 
 async function deleteConversation(engine: EngineLink, deps: HistoryDeps, id: string): Promise<{ trashed: string[] }> {
   const family = await engine.call('belongings', id);
-  const active = family.find((member) => deps.isDriven(member.id) || member.live !== 'idle');
+  // A stopped turn leaves a transcript that looks busy, so what a session knows outranks what the files suggest.
+  const driven = deps.isDriven(id);
+  const active = family.find((member) => (driven === null ? member.live !== 'idle' : driven && member.id === id));
   if (active) {
     const who = active.id === id ? 'This conversation' : 'A subagent of this conversation';
     throw new GimbalError(

@@ -148,9 +148,9 @@ export class Sessions {
     return this.live(name).trace.page(paging);
   }
 
-  isDriven(conversationId: string): boolean {
+  isDriven(conversationId: string): boolean | null {
     const status = this.records.store.sessionOfConversation(conversationId)?.status;
-    return status === 'running' || status === 'queued';
+    return status === undefined ? null : !hasEnded(status);
   }
 
   release(name: string, caller: Caller): void {
