@@ -68,18 +68,14 @@ export async function pruneIfDue(context: Context, worktrees: WorktreeStore, now
   await forgetIdleSessions(context, worktrees, now);
   const needed = expireSnapshots(context, worktrees, now);
   await snapshots.removeUnless(needed.keys());
-  const failures = [];
-  // One damaged store must not keep the others growing.
-  for (const [project, keep] of needed)
-    failures.push(
-      ...(await snapshots
-        .store(project)
-        .collect(keep, new Date(now - GRACE_MS))
-        .then(
-          () => [],
-          (error: unknown) => [error],
-        )),
-    );
+  const failures: unknown[] = [];
+  for (const [project, keep] of needed) {
+    // One damaged store must not keep the others growing.
+    await snapshots
+      .store(project)
+      .collect(keep, new Date(now - GRACE_MS))
+      .catch((error) => failures.push(error));
+  }
   if (failures.length > 0) throw failures[0];
   values.set('pruned at', now);
 }

@@ -78,7 +78,7 @@ function createHandlers(context: Context, witness: Witness, worktrees: Worktrees
 
     'compare.start': async (input, caller) =>
       readComparison(context, worktrees, await startComparison(context, worktrees, input, caller)),
-    'compare.get': ({ comparisonId }) => readComparison(context, worktrees, comparisonId),
+    'compare.get': ({ comparisonId }) => witness.settled().then(() => readComparison(context, worktrees, comparisonId)),
   };
 }
 

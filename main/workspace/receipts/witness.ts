@@ -68,7 +68,7 @@ export class Witness {
       isLate: false,
       warn: (text) => live.recorder.warn(text),
     });
-    await (live.run?.unlessStopped(gathered) ?? gathered).catch(() => within(AFTER_STOP_MS, gathered));
+    await (live.run?.stopped ? within(AFTER_STOP_MS, gathered) : gathered);
   }
 
   /** Resolves once the evidence of every turn that has ended is in: of one session, or of all. */

@@ -1,3 +1,5 @@
+import { randomUUID } from 'node:crypto';
+import { renameSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
@@ -55,8 +57,13 @@ export class Snapshots {
   async removeUnless(needed: Iterable<string>): Promise<void> {
     const root = join(this.#dataDir, 'snapshots');
     const names = new Set(Array.from(needed, digestOf));
-    for (const name of (await readdir(root).catch(unlessMissing)) ?? [])
-      if (!names.has(name) && !this.#stores.has(name)) await rm(join(root, name), { recursive: true, force: true });
+    for (const name of (await readdir(root).catch(unlessMissing)) ?? []) {
+      if (names.has(name) || this.#stores.has(name)) continue;
+      // Out of the way at once, since a turn may open a store of that name while this one is being deleted.
+      const doomed = join(root, `removed-${randomUUID()}`);
+      renameSync(join(root, name), doomed);
+      await rm(doomed, { recursive: true, force: true });
+    }
   }
 
   /** Ends the git processes that are at work. */

@@ -1,0 +1,178 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { makeRepository, readText, writeFiles } from '../testing/workspace.ts';
+import { expect, run, test } from './app.ts';
+
+const PRICE = `// Prices are kept in cents.
+const CURRENCY = '€';
+
+export function price(cents) {
+  return CURRENCY + cents / 10;
+}
+
+export function total(items) {
+  return items.reduce((sum, item) => sum + item.cents, 0);
+}
+`;
+const README = '# Shop\n\nA small shop.\n';
+
+const edit = (Target, Replacement) => ({ tool: 'edit_file', args: { Path: 'src/price.js', Target, Replacement } });
+const write = (Path, Content) => ({ tool: 'write_file', args: { Path, Content } });
+
+async function compose(gimbal, place) {
+  await gimbal.page.evaluate((folder) => (location.hash = `/new?${new URLSearchParams({ folder })}`), gimbal.workspace);
+  await gimbal.button(/^Where/).click();
+  await gimbal.page.getByRole('menuitemradio', { name: new RegExp(`^${place}`) }).click();
+}
+
+async function openShop(gimbal, scenario) {
+  makeRepository(gimbal.workspace, { 'src/price.js': PRICE, 'README.md': README, '.gitignore': '.env\n' });
+  const page = await gimbal.open(scenario);
+  await gimbal.call('guard.setProject', { folder: gimbal.workspace, mode: 'bypass' });
+  await gimbal.resize(1280, 800);
+  return page;
+}
+
+test('a task in a worktree goes through a comment and a follow-up to apply', async ({ gimbal }) => {
+  const first = [
+    run('cat .env'),
+    { ...run('npm test'), exitCode: 1 },
+    edit('/ 10;', '/ 100;'),
+    write('logo.png', '\0png'),
+  ];
+  const page = await openShop(gimbal, {
+    turns: [
+      {
+        when: 'Always show two decimals',
+        actions: [edit('cents / 100;', '(cents / 100).toFixed(2);'), { say: 'Done.' }],
+      },
+      { actions: [...first, { say: 'Fixed the divisor. All tests pass.' }] },
+    ],
+  });
+  writeFiles(gimbal.workspace, { '.env': 'SHOP=open' });
+
+  await test.step('start in a worktree', async () => {
+    await compose(gimbal, 'Worktree');
+    await page.getByLabel('Ignored files to copy').fill('.env');
+    await gimbal.prompt.fill('Fix the price');
+    await gimbal.inspect('new-worktree');
+    await gimbal.prompt.press('Enter');
+    await expect(gimbal.status).toHaveText('Completed');
+    const [{ path }] = await gimbal.call('worktrees.list', {});
+    expect([readText(path, '.env'), readText(gimbal.workspace, 'src/price.js')]).toEqual(['SHOP=open', PRICE]);
+  });
+
+  const receipt = page.getByRole('region', { name: 'Receipt for turn 1' });
+  await test.step('the receipt contradicts the reply', async () => {
+    await expect(receipt).toContainText('2 files changed');
+    await expect(receipt).toContainText('failed with exit code 1');
+    await page.getByRole('tab', { name: 'Changes' }).click();
+    await gimbal.button('Copy as Markdown').click();
+    await expect
+      .poll(() => gimbal.app.evaluate(({ clipboard }) => clipboard.readText()))
+      .toContain('`npm test`: exit 1');
+    await gimbal.inspect('receipt');
+  });
+
+  await test.step('comment on a line', async () => {
+    await receipt.getByRole('button', { name: 'Review' }).click();
+    await expect(page.getByText('A binary file')).toBeVisible();
+    await page.getByRole('listbox', { name: 'Changed files' }).press('ArrowDown');
+    await page.locator('[data-column-number="5"][data-line-type="change-addition"]').click();
+    await expect(page.getByRole('textbox', { name: 'Comment' })).toBeFocused();
+    await page.keyboard.type('Always show two decimals');
+    await gimbal.inspect('review-form');
+    await page.keyboard.press('Control+Enter');
+    await expect(gimbal.button('Edit comment')).toBeVisible();
+    await gimbal.button('Split').click();
+    await gimbal.inspect('review-split');
+
+    await gimbal.resize(420, 700);
+    await gimbal.button('Comment').click();
+    await page.getByRole('textbox', { name: 'Comment' }).fill('Name the unit');
+    await page.getByLabel('Line', { exact: true }).fill('99');
+    await gimbal.button('Add comment').click();
+    await expect(page.getByRole('alert')).toContainText('no such line');
+    await gimbal.inspect('review-narrow');
+    await page.getByLabel('Line', { exact: true }).fill('4');
+    await gimbal.button('Add comment').click();
+    await gimbal.resize(1280, 800);
+    await gimbal.button('Send 2 comments').click();
+    await expect(page.getByRole('region', { name: 'Receipt for turn 2' })).toContainText('1 file changed');
+    await expect(gimbal.timeline).toContainText('src/price.js:5');
+  });
+
+  await test.step('apply over an edit of the user’s', async () => {
+    writeFiles(gimbal.workspace, { 'src/price.js': PRICE.replace('€', '$') });
+    await gimbal.button('Apply').click();
+    await expect(page.getByRole('dialog')).toContainText('keeps the edits made since');
+    await gimbal.inspect('apply');
+    await gimbal.button('Apply 2 files').click();
+    await expect(page.getByRole('region', { name: 'Worktree' })).toContainText('Applied');
+    expect(readText(gimbal.workspace, 'src/price.js')).toBe(
+      PRICE.replace('€', '$').replace('cents / 10;', '(cents / 100).toFixed(2);'),
+    );
+  });
+});
+
+test('undo previews, spares a conflict, is redone, and tells the agent', async ({ gimbal }) => {
+  const actions = [edit('/ 10;', '/ 100;'), write('README.md', '# Store\n'), write('notes.txt', 'Notes\n')];
+  const page = await openShop(gimbal, { turns: [{ actions }, { actions: [{ say: 'Understood.' }] }] });
+  await gimbal.start('Tidy up');
+  const receipt = page.getByRole('region', { name: 'Receipt for turn 1' });
+  await expect(receipt).toContainText('3 files changed');
+  writeFiles(gimbal.workspace, { 'README.md': '# Mine\n' });
+  const state = () => [readText(gimbal.workspace, 'README.md'), existsSync(join(gimbal.workspace, 'notes.txt'))];
+
+  await receipt.getByRole('button', { name: 'Undo' }).click();
+  await expect(page.getByRole('dialog')).toContainText('README.md has been edited since');
+  await gimbal.inspect('undo');
+  expect(state()).toEqual(['# Mine\n', true]);
+  await gimbal.button('Undo 2 files').click();
+  await expect(receipt).toContainText('2 undone');
+  expect(state()).toEqual(['# Mine\n', false]);
+
+  await receipt.getByRole('button', { name: 'Review' }).click();
+  await page.getByRole('option', { name: /notes\.txt/ }).click();
+  await gimbal.button('Redo file').click();
+  await gimbal.button('Redo 1 file').click();
+  await expect.poll(state).toEqual(['# Mine\n', true]);
+  await gimbal.button('Session').click();
+
+  await page.getByRole('switch', { name: 'Tell the agent' }).click();
+  await gimbal.inspect('offer');
+  await gimbal.send('Try another way');
+  await expect(gimbal.timeline).toContainText('I undid your changes to `src/price.js`.');
+  await expect(page.getByRole('region', { name: 'Undone changes' })).toBeHidden();
+});
+
+test('models are compared side by side, and one is applied', async ({ gimbal }) => {
+  const page = await openShop(gimbal, {
+    turns: [{ actions: [write('model.txt', '{{model}}'), { say: 'I wrote down my name, {{model}}.' }] }],
+  });
+  await gimbal.call('guard.setProject', {
+    folder: gimbal.workspace,
+    check: 'git grep --untracked --quiet high model.txt',
+  });
+  await compose(gimbal, 'Compare');
+  await gimbal.button('Add a model').click();
+  for (const search of ['flash low', 'neon high', 'flash high']) {
+    await page.getByRole('combobox', { name: 'Model: Choose a model' }).first().click();
+    await page.getByLabel('Search models').fill(search);
+    await page.keyboard.press('Enter');
+    await expect(page.getByLabel('Search models')).toBeHidden();
+  }
+  await gimbal.prompt.fill('Write down your name');
+  await gimbal.inspect('new-comparison');
+  await gimbal.prompt.press('Enter');
+
+  const cards = page.getByRole('article');
+  await expect(cards).toContainText([/Check\s*Failed.*1 file/, /Check\s*Passed.*1 file/, /Check\s*Passed.*1 file/]);
+  await gimbal.inspect('compare');
+  await cards.nth(1).getByRole('button', { name: 'Apply' }).click();
+  await gimbal.button('Apply 1 file').click();
+  await gimbal.button('Discard the rest').click();
+  await gimbal.button('Discard').click();
+  await expect(cards).toContainText(['Discarded', 'Applied', 'Discarded']);
+  expect(readText(gimbal.workspace, 'model.txt')).toMatch(/neon/);
+});
