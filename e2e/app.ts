@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { AxeBuilder } from '@axe-core/playwright';
@@ -12,6 +12,8 @@ export { expect };
 
 export const run = (CommandLine: string) => ({ tool: 'run_command', args: { CommandLine } });
 
+export const SWITCHES = ['--disable-gpu', ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])];
+
 /** The built app on the simulator, with a home, data and a project of its own. */
 class Gimbal {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'gimbal-e2e-')));
@@ -21,13 +23,23 @@ class Gimbal {
     ...process.env,
     HOME: this.folder('home'),
     USERPROFILE: this.folder('home'),
+    XDG_CONFIG_HOME: this.folder('home/.config'),
+    XDG_CACHE_HOME: this.folder('home/.cache'),
     GIMBAL_DATA_DIR: join(this.root, 'data'),
     GIMBAL_GEMINI_DIR: this.agy.geminiDir,
     GIMBAL_AGY: this.agy.path,
   };
   /** What the pages threw or logged as errors. A test fails if any is left at its end. */
   readonly errors: string[] = [];
+  /** Without this file the app takes it for a first run. */
+  readonly layoutFile = join(this.folder('data/electron'), 'windows.json');
+  /** The executable, and the arguments that every start needs. */
+  command = { program: process.env.ELECTRON_EXEC_PATH, args: [join(import.meta.dirname, '..'), ...SWITCHES] };
   #running: { app: ElectronApplication; page: Page } | null = null;
+
+  constructor() {
+    this.#startAtHome();
+  }
 
   get app() {
     return this.#started().app;
@@ -57,21 +69,37 @@ class Gimbal {
 
   async open(scenario?: Scenario, args: string[] = []) {
     if (scenario) this.agy.update(scenario);
-    const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
     const app = await _electron.launch({
-      executablePath: process.env.ELECTRON_EXEC_PATH,
-      args: [join(import.meta.dirname, '..'), '--disable-gpu', ...sandbox, ...args],
+      executablePath: this.command.program,
+      args: [...this.command.args, ...args],
       env: this.env,
       // Leaves the theme to the app.
       colorScheme: null,
     });
+    const watch = (page: Page) => {
+      page.setDefaultTimeout(30_000);
+      page.on('pageerror', (error) => this.errors.push(error.message));
+      page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
+    };
+    app.windows().forEach(watch);
+    app.on('window', watch);
     const page = await app.firstWindow();
     this.#running = { app, page };
-    page.setDefaultTimeout(30_000);
-    page.on('pageerror', (error) => this.errors.push(error.message));
-    page.on('console', (message) => message.type() === 'error' && this.errors.push(message.text()));
     await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
     return page;
+  }
+
+  /** Makes another window the one that every method here means. */
+  use(page: Page) {
+    this.#started().page = page;
+    return page;
+  }
+
+  /** Waits for the window that `action` opens, and uses it. */
+  async opened(action: () => unknown) {
+    const [page] = await Promise.all([this.app.waitForEvent('window'), action()]);
+    await expect(page.getByRole('heading', { level: 1 })).toBeVisible();
+    return this.use(page);
   }
 
   /** Asks the core as the window would, to set a scene or to check what was stored. */
@@ -113,7 +141,7 @@ class Gimbal {
   /** In both themes: saves a screenshot under test-results, and expects axe to find nothing serious. */
   async inspect(name: string) {
     for (const theme of ['dark', 'light']) {
-      await this.call('settings.set', { key: 'theme', value: theme });
+      await this.app.evaluate(({ nativeTheme }, wanted) => void (nativeTheme.themeSource = wanted), theme);
       await this.page.waitForFunction((wanted) => matchMedia(`(prefers-color-scheme: ${wanted})`).matches, theme);
       await this.page.screenshot({ path: test.info().outputPath(`${name}-${theme}.png`), animations: 'disabled' });
       // Electron cannot open the second page that axe otherwise wants.
@@ -130,11 +158,21 @@ class Gimbal {
     this.#running = null;
     child.kill('SIGKILL');
     await once(child, 'exit');
+    this.#startAtHome();
   }
 
-  async quit() {
-    await this.#running?.app.close();
+  /** The next start opens on the cockpit, unless `keepLayout` is set. */
+  async quit({ keepLayout = false } = {}) {
+    const app = this.#running?.app;
     this.#running = null;
+    // macOS asks before it ends running turns. The app may also have quit by itself.
+    await app?.evaluate(({ dialog }) => void (dialog.showMessageBox = async () => ({ response: 0 }))).catch(() => {});
+    await app?.close();
+    if (!keepLayout) this.#startAtHome();
+  }
+
+  #startAtHome() {
+    writeFileSync(this.layoutFile, JSON.stringify({ windows: [{ kind: 'main', place: '#/home' }] }));
   }
 
   #started() {

@@ -1,7 +1,10 @@
 import './state/no-eval.ts';
 import './theme.css';
 import { createRoot } from 'react-dom/client';
+import { obeyDesktop } from './palette/run-command.ts';
 import { App } from './shell/app.tsx';
+
+obeyDesktop();
 
 const root = document.getElementById('root');
 if (root) createRoot(root).render(<App />);

@@ -10,6 +10,10 @@ export const AUTOMATION_NOTICE =
 
 export const HOW_TO_AUTOMATE = 'Turn on Automation in Settings, or run: gimbal config set automation true';
 
+/** Shift alone would take a capital letter away from every other app. */
+const SHORTCUT =
+  /^$|^(?=.*(?:Command|Control|Alt|Super))(?:(?:CommandOrControl|Command|Control|Alt|Shift|Super)\+)+(?:[A-Z\d]|Space|F(?:[1-9]|1\d|2[0-4]))$/;
+
 interface Setting {
   group: string;
   title: string;
@@ -113,6 +117,42 @@ export const SETTINGS = {
     title: 'Most files in a snapshot',
     description: 'In a folder with more that are not ignored, turns run without diff or undo. 0 turns snapshots off.',
     schema: z.int().min(0).max(1_000_000).default(100_000),
+  },
+  notifications: {
+    group: 'Desktop',
+    title: 'Notifications',
+    description:
+      'Important is only an answer that is needed or a turn that did not complete. Never for what is in view.',
+    schema: z.enum(['all', 'important', 'off']).default('all'),
+  },
+  notifyOutside: {
+    group: 'Desktop',
+    title: 'Notify for conversations started elsewhere',
+    description: 'When one in Antigravity’s desktop app, IDE or CLI replies or seems to wait, going by its files.',
+    schema: z.boolean().default(false),
+  },
+  stayInTray: {
+    group: 'Desktop',
+    title: 'Stay in the tray',
+    description:
+      'Otherwise, or with no tray, closing the last window quits once no turn is running. On macOS it always stays.',
+    schema: z.boolean().default(true),
+  },
+  startAtLogin: {
+    group: 'Desktop',
+    title: 'Start at login',
+    description: 'Starts in the tray, without a window.',
+    schema: z.boolean().default(false),
+  },
+  quickShortcut: {
+    group: 'Desktop',
+    title: 'Quick task shortcut',
+    description: 'Opens a small composer from any app. Leave empty for none.',
+    schema: z
+      .string()
+      .max(100)
+      .regex(SHORTCUT, 'Join Control, Alt, Shift or Super to a letter, digit, Space or F1 to F24, as in Control+Alt+G')
+      .default('Alt+Shift+Space'),
   },
   theme: {
     group: 'Appearance',

@@ -1,47 +1,66 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { app, BrowserWindow, dialog, shell, type OpenDialogOptions } from 'electron';
+import { app, dialog, shell } from 'electron';
 import type { Handlers } from '#shared/contract/call.ts';
 import type { desktopCalls } from '#shared/contract/desktop.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
-import { DEMO_FLAG, type Launch } from './launch.ts';
+import { repairData } from '../serve/repair.ts';
+import { backupTime } from '../store/backup.ts';
+import type { Desktop } from './desktop.ts';
+import { restart, startDemo } from './launch.ts';
 import { safeFileName } from './plain-text.ts';
-import { openWindow } from './windows.ts';
+import type { AppWindow } from './windows/window.ts';
 
-export function desktopHandlers({ dataDir, demo, givenEnv }: Launch): Handlers<typeof desktopCalls> {
+/** An AppImage's files are there only while it runs. */
+function launcher(): string | null {
+  if (!app.isPackaged || process.env.APPIMAGE) return null;
+  return join(process.resourcesPath, 'bin', process.platform === 'win32' ? 'gimbal.cmd' : 'gimbal');
+}
+
+/** `window` is the one that asks. */
+export function desktopHandlers(desktop: Desktop, window: AppWindow): Handlers<typeof desktopCalls> {
+  const { launch, windows } = desktop;
+  const { dataDir, demo } = launch;
   return {
-    'desktop.info': () => ({ version: app.getVersion(), home: homedir(), dataDir, demo }),
+    'desktop.info': () => ({
+      version: app.getVersion(),
+      home: homedir(),
+      dataDir,
+      launcher: launcher(),
+      window: window.kind,
+      demo,
+    }),
 
-    async 'desktop.chooseFolder'({ startAt }) {
-      const options: OpenDialogOptions = { defaultPath: startAt, properties: ['openDirectory', 'createDirectory'] };
-      const parent = BrowserWindow.getFocusedWindow();
-      const { filePaths } = await (parent ? dialog.showOpenDialog(parent, options) : dialog.showOpenDialog(options));
-      return filePaths[0] ?? null;
-    },
+    'desktop.status': () => desktop.status,
 
-    async 'desktop.openLink'({ url }) {
-      await shell.openExternal(new URL(url).href);
+    'desktop.run'({ command }) {
+      desktop.run(command);
       return null;
     },
 
+    async 'desktop.chooseFolder'({ startAt }) {
+      const { filePaths } = await dialog.showOpenDialog(window.frame, {
+        defaultPath: startAt,
+        properties: ['openDirectory', 'createDirectory'],
+      });
+      return filePaths[0] ?? null;
+    },
+
     async 'desktop.saveFile'({ name, text }) {
-      const options = { defaultPath: join(app.getPath('downloads'), safeFileName(name)) };
-      const parent = BrowserWindow.getFocusedWindow();
-      const { canceled, filePath } = await (parent
-        ? dialog.showSaveDialog(parent, options)
-        : dialog.showSaveDialog(options));
+      const { canceled, filePath } = await dialog.showSaveDialog(window.frame, {
+        defaultPath: join(app.getPath('downloads'), safeFileName(name)),
+        properties: ['createDirectory', 'showOverwriteConfirmation'],
+      });
       if (canceled) return null;
       await writeFile(filePath, text).catch((error: unknown) => {
-        throw new GimbalError('io', `Could not save the file. Choose another place. ${messageOf(error)}`);
+        throw new GimbalError('storage', `The file could not be saved (${messageOf(error)}). Choose another place.`);
       });
       return filePath;
     },
 
-    'desktop.openWindow'({ place }) {
-      openWindow(place.slice(1));
+    async 'desktop.openLink'({ url }) {
+      await shell.openExternal(new URL(url).href);
       return null;
     },
 
@@ -57,12 +76,34 @@ export function desktopHandlers({ dataDir, demo, givenEnv }: Launch): Handlers<t
       return null;
     },
 
+    'desktop.openWindow'({ place }) {
+      windows.openSingle(place);
+      return null;
+    },
+
+    'desktop.closeWindow'({ thenShow }) {
+      if (thenShow !== undefined) windows.show(thenShow);
+      window.frame.close();
+      return null;
+    },
+
     async 'desktop.startDemo'() {
-      const switches = ['no-sandbox', 'disable-gpu'].filter((name) => app.commandLine.hasSwitch(name));
-      const args = [...(app.isPackaged ? [] : [app.getAppPath()]), ...switches.map((name) => `--${name}`), DEMO_FLAG];
-      const child = spawn(process.execPath, args, { env: givenEnv, detached: true, stdio: 'ignore' });
-      child.unref();
-      await once(child, 'spawn');
+      await startDemo(launch);
+      return null;
+    },
+
+    'desktop.backupTime': () => backupTime(dataDir)?.getTime() ?? null,
+
+    async 'desktop.repairData'({ replacement }) {
+      // Damage can also be found after the core has started, and it then holds the lock.
+      await desktop.shutDownCore();
+      await repairData(dataDir, replacement);
+      restart(launch);
+      return null;
+    },
+
+    'desktop.update'() {
+      desktop.update();
       return null;
     },
   };

@@ -1,19 +1,26 @@
-import { BrowserWindow, ipcMain, type IpcMainInvokeEvent } from 'electron';
+import { ipcMain, type IpcMainInvokeEvent } from 'electron';
 import log from 'electron-log/main';
-import { dispatch, type Handlers } from '#shared/contract/call.ts';
-import { desktopCalls, type Channel, type Reply, type WindowEvent } from '#shared/contract/desktop.ts';
-import type { Connection } from '#shared/contract/index.ts';
+import { dispatch } from '#shared/contract/call.ts';
+import { desktopCalls, type Channel, type Reply } from '#shared/contract/desktop.ts';
+import type { CallName } from '#shared/contract/index.ts';
 import { GimbalError, toFailure } from '#shared/errors.ts';
+import type { Desktop } from './desktop.ts';
+import { desktopHandlers } from './handlers.ts';
 import { isOwnPage } from './page.ts';
 
-/** The core comes as a promise, so that the first window loads while it starts. */
-export function answerWindows(core: Promise<Connection>, handlers: Handlers<typeof desktopCalls>): void {
-  async function answer({ senderFrame }: IpcMainInvokeEvent, name: string, input: unknown): Promise<unknown> {
-    if (!senderFrame || senderFrame.parent || !isOwnPage(senderFrame.url)) {
+/** These read whatever file they are given, which only the command line has a use for. */
+const NOT_FOR_WINDOWS: string[] = ['history.show'] satisfies CallName[];
+
+export function answerWindows(desktop: Desktop): void {
+  async function answer({ sender, senderFrame }: IpcMainInvokeEvent, name: string, input: unknown): Promise<unknown> {
+    const window = desktop.windows.of(sender);
+    if (!window || !senderFrame || senderFrame.parent || !isOwnPage(senderFrame.url)) {
       throw new GimbalError('forbidden', 'Only Gimbal’s own page may call Gimbal.');
     }
-    if (!Object.hasOwn(desktopCalls, name)) return (await core).request(name, input);
-    return dispatch(desktopCalls, handlers, { name, input, caller: { door: 'window', env: process.env } });
+    if (NOT_FOR_WINDOWS.includes(name)) throw new GimbalError('forbidden', `A window may not call ${name}.`);
+    if (!Object.hasOwn(desktopCalls, name)) return (await desktop.core).request(name, input);
+    const caller = { door: 'window', env: process.env } as const;
+    return dispatch(desktopCalls, desktopHandlers(desktop, window), { name, input, caller });
   }
 
   ipcMain.handle('gimbal:request' satisfies Channel, async (event, name: unknown, input: unknown): Promise<Reply> => {
@@ -24,10 +31,4 @@ export function answerWindows(core: Promise<Connection>, handlers: Handlers<type
       return { failure: toFailure(error) };
     }
   });
-}
-
-export function tellWindows(event: WindowEvent): void {
-  for (const { webContents } of BrowserWindow.getAllWindows()) {
-    if (!webContents.isDestroyed()) webContents.send('gimbal:event' satisfies Channel, event);
-  }
 }

@@ -1,21 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { app, dialog, nativeTheme, shell } from 'electron';
+import { app, dialog, shell } from 'electron';
 import log from 'electron-log/main';
-import { typedCalls } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
 import { linkApp } from '../serve/app-link.ts';
-import { desktopHandlers } from './handlers.ts';
-import { answerWindows, tellWindows } from './ipc.ts';
+import { Desktop } from './desktop.ts';
+import { intent, intentOf, isFolder, type Intent } from './intent.ts';
+import { answerWindows } from './ipc.ts';
 import { prepareLaunch, type Launch } from './launch.ts';
+import { installMenu } from './menu.ts';
 import { registerPageScheme, servePage } from './page.ts';
 import { confineWindows } from './security.ts';
-import { installMenu, openWindow, showWindow } from './windows.ts';
 
-type Link = Awaited<ReturnType<typeof linkApp>>;
-
-const QUIT_DEADLINE_MS = 8000;
+/** As in electron-builder.yml. Windows shows notifications only from an app that it knows. */
+const APP_ID = 'app.gimbal.desktop';
 
 function keepFilesIn(dataDir: string): void {
   const userData = join(dataDir, 'electron');
@@ -26,42 +24,20 @@ function keepFilesIn(dataDir: string): void {
   log.errorHandler.startCatching({ showDialog: false });
 }
 
-async function relayChanges(link: Link): Promise<void> {
-  link.onReconnect(() => tellWindows({ type: 'reconnected' }));
-  link.subscribe((batch) => {
-    tellWindows({ type: 'batch', batch });
-    for (const change of batch.changes) if (change.type === 'settings') nativeTheme.themeSource = change.settings.theme;
-  });
-  nativeTheme.themeSource = (await typedCalls(link)('settings.get', {})).theme;
-}
-
-function shutDownOnQuit(core: Promise<Link>): void {
-  app.once('will-quit', (event) => {
-    event.preventDefault();
-    const deadline = sleep(QUIT_DEADLINE_MS).then(() => log.error('The core did not stop in time'));
-    void Promise.race([core.then((link) => link.shutdown()), deadline])
-      .catch((error: unknown) => log.error('The core did not stop cleanly', error))
-      .finally(() => app.exit());
-  });
-}
-
-async function start(launch: Launch): Promise<void> {
+async function open(launch: Launch, asked: Intent): Promise<Desktop> {
   const core = linkApp({ dataDir: launch.dataDir, env: process.env, trash: (path) => shell.trashItem(path) });
-  // A window shows the failure too, as the answer to its first call.
-  core.then(relayChanges).catch((error: unknown) => log.error('The core did not start', error));
-  shutDownOnQuit(core);
-  answerWindows(core, desktopHandlers(launch));
-  installMenu();
-
+  // The desktop reports a failure, but only once the app is ready.
+  core.catch(() => {});
   await app.whenReady();
   confineWindows();
   servePage();
-  openWindow();
-  app.on('second-instance', showWindow);
-  app.on('activate', showWindow);
-  app.on('window-all-closed', () => {
-    if (process.platform !== 'darwin') app.quit();
-  });
+  const atLogin =
+    asked.type === 'hidden' || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
+  const desktop = new Desktop(launch, core, atLogin);
+  answerWindows(desktop);
+  installMenu((command) => desktop.run(command));
+  await desktop.follow(atLogin ? { type: 'hidden' } : asked);
+  return desktop;
 }
 
 function giveUp(error: unknown): void {
@@ -69,12 +45,28 @@ function giveUp(error: unknown): void {
   app.exit(1);
 }
 
+const started = Promise.withResolvers<Desktop>();
+
+const follow = (wanted: Intent) => void started.promise.then((desktop) => desktop.follow(wanted));
+
+// macOS reports a folder dropped on the icon before the app is ready.
+app.on('open-file', (event, path) => {
+  event.preventDefault();
+  if (isFolder(path)) follow({ type: 'folder', folder: path });
+});
+app.on('second-instance', (_event, _args, _cwd, sent) => follow(intent.safeParse(sent).data ?? { type: 'show' }));
+app.on('activate', () => follow({ type: 'show' }));
+
 try {
   registerPageScheme();
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
+  // Wayland has global shortcuts only through its portal.
+  if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal');
   const launch = await prepareLaunch();
   keepFilesIn(launch.dataDir);
+  const asked = intentOf(process.argv.slice(1), { cwd: process.cwd(), isPackaged: app.isPackaged });
   // Not awaited: Electron becomes ready only once this module has finished.
-  if (app.requestSingleInstanceLock()) start(launch).catch(giveUp);
+  if (app.requestSingleInstanceLock(asked)) open(launch, asked).then(started.resolve, giveUp);
   else app.quit();
 } catch (error) {
   giveUp(error);

@@ -1,15 +1,19 @@
-import { useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { z } from 'zod';
+import { MODE_WORDS } from '#shared/guard.ts';
 import { AUTOMATION_NOTICE, SETTING_KEYS, SETTINGS, type SettingKey } from '#shared/settings.ts';
 import { AgyNotice } from '../composer/agy-notice.tsx';
 import { Page, View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
-import { useAgy, useApp } from '../state/store.ts';
+import { useApp } from '../state/store.ts';
 import { Confirm } from '../ui/dialog.tsx';
 import { Input, Select, Switch } from '../ui/fields.tsx';
 import { ControlRow, Section } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
+import { About } from './about.tsx';
+import { useDesktopStatus } from './desktop-status.ts';
+import { useWantedSetting } from './reveal.ts';
 
 type Value = string | number | boolean;
 
@@ -39,6 +43,8 @@ export function Setting({ name }: { name: SettingKey }) {
   const value = useApp((app) => app.settings[name]);
   const [confirming, setConfirming] = useState(false);
   const { run, failure } = useAction();
+  const problem = useDesktopStatus((status) => status.problems[name]);
+  const row = useFocusWhenWanted(name);
   const { title, description } = SETTINGS[name];
   const save = (next: Value) => call('settings.set', { key: name, value: next });
 
@@ -47,9 +53,18 @@ export function Setting({ name }: { name: SettingKey }) {
     else run(() => save(next));
   }
 
+  const note = (
+    <>
+      {name === 'automation' && <p className="mt-1.5 text-sm text-faint">{AUTOMATION_NOTICE}</p>}
+      <InlineError failure={failure ?? (problem ? { message: problem } : null)} />
+    </>
+  );
+
   return (
-    <ControlRow title={title} description={description} note={<InlineError failure={failure} />}>
-      <Control name={name} value={value} onChange={change} />
+    <div ref={row}>
+      <ControlRow title={title} description={description} note={note}>
+        <Control name={name} value={value} onChange={change} />
+      </ControlRow>
       {confirming && (
         <Confirm
           title="Turn on Automation?"
@@ -60,13 +75,29 @@ export function Setting({ name }: { name: SettingKey }) {
           {AUTOMATION_NOTICE}
         </Confirm>
       )}
-    </ControlRow>
+    </div>
   );
+}
+
+function useFocusWhenWanted(name: SettingKey) {
+  const row = useRef<HTMLDivElement>(null);
+  const wanted = useWantedSetting(({ key }) => key === name);
+  useEffect(() => {
+    if (!wanted) return undefined;
+    // A frame later, as the palette hands the focus back when it closes.
+    const frame = requestAnimationFrame(() => {
+      row.current?.scrollIntoView({ block: 'center' });
+      row.current?.querySelector<HTMLElement>('[aria-label]')?.focus();
+      useWantedSetting.setState({ key: null });
+    });
+    return () => cancelAnimationFrame(frame);
+  }, [wanted]);
+  return row;
 }
 
 const SPELLINGS = new Map([
   ['acp', 'ACP'],
-  ['dont_ask', 'Don’t ask'],
+  ...Object.entries(MODE_WORDS).map(([mode, { label }]) => [mode, label] as const),
 ]);
 
 const optionLabel = (value: string) =>
@@ -100,23 +131,5 @@ function Control({ name, value, onChange }: { name: SettingKey; value: Value; on
       onBlur={commit}
       onKeyDown={({ key }) => key === 'Enter' && commit()}
     />
-  );
-}
-
-function About() {
-  const { version, dataDir } = useApp((app) => app.info);
-  const agy = useAgy((state) => state.value);
-  const agyVersion = agy?.install ? (agy.install.version ?? 'Unknown version') : 'Not found';
-  return (
-    <Section title="About">
-      <div className="card divide-y tabular-nums">
-        <ControlRow title="Gimbal" description={`Keeps its data in ${dataDir}`}>
-          {version}
-        </ControlRow>
-        <ControlRow title="agy" description={agy?.install?.path ?? 'Antigravity’s command line'}>
-          {agy ? agyVersion : 'Looking…'}
-        </ControlRow>
-      </div>
-    </Section>
   );
 }

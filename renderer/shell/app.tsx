@@ -1,11 +1,15 @@
 import { Tooltip } from '@base-ui/react/tooltip';
 import { clsx } from 'clsx';
 import { FlaskConical } from 'lucide-react';
+import type { Failure } from '#shared/errors.ts';
 import { DropZone } from '../composer/drop-zone.tsx';
-import { navigate, useRoute } from '../state/route.ts';
+import { DoctorDrawer } from '../doctor/doctor-drawer.tsx';
+import { DamagedData } from '../first-run/damaged-data.tsx';
+import { Commands } from '../palette/commands.tsx';
+import { QuickTask } from '../quick/quick-task.tsx';
+import { useRoute } from '../state/route.ts';
 import { reloadApp, useApp, useAppLoad } from '../state/store.ts';
 import { Drawer } from '../ui/dialog.tsx';
-import { useShortcut } from '../ui/hooks.ts';
 import { Logo } from '../ui/logo.tsx';
 import { Boundary, Failed } from '../ui/states.tsx';
 import { Toast } from '../ui/toast.tsx';
@@ -14,12 +18,24 @@ import { Sidebar } from './sidebar.tsx';
 import { CurrentView } from './views.tsx';
 
 export function App() {
-  const loaded = useAppLoad((state) => state.value !== null);
+  const kind = useAppLoad((state) => state.value?.info.window);
   const failure = useAppLoad((state) => state.failure);
-  if (loaded && !failure) return <Shell />;
+  if (!kind || failure) return <Starting failure={failure} />;
+  return (
+    <Tooltip.Provider delay={500}>
+      {kind === 'quick' ? <QuickTask /> : <Shell />}
+      <DropZone />
+      <Toast />
+    </Tooltip.Provider>
+  );
+}
+
+function Starting({ failure }: { failure: Failure | null }) {
   return (
     <main className="flex h-full">
-      {failure ? (
+      {failure?.kind === 'damaged_data' ? (
+        <DamagedData failure={failure} />
+      ) : failure ? (
         <Failed title="Gimbal could not load its data" failure={failure} retry={reloadApp} />
       ) : (
         <output aria-label="Starting" className="m-auto">
@@ -32,40 +48,35 @@ export function App() {
 
 function Shell() {
   const simulated = useApp((app) => app.info.demo !== null);
+  const isFull = useApp((app) => app.info.window === 'main');
   const place = useRoute((route) => ('id' in route ? `${route.view} ${route.id}` : route.view));
   const { docked, open, toggle } = usePane('sidebar');
-  useShortcut('b', toggle);
-  useShortcut('n', () => navigate({ view: 'new' }));
-  useShortcut('i', () => navigate({ view: 'needs-you' }));
-  useShortcut(',', () => navigate({ view: 'settings' }));
 
   return (
-    <Tooltip.Provider delay={500}>
-      <div className="flex h-full flex-col">
-        {simulated && <SimulatedBanner />}
-        <div className="flex min-h-0 flex-1">
-          {docked ? (
-            open && <Sidebar />
-          ) : (
-            <Drawer label="Sidebar" side="left" open={open} onClose={toggle}>
-              <Sidebar />
-            </Drawer>
+    <div className="flex h-full flex-col">
+      {simulated && <SimulatedBanner />}
+      <div className="flex min-h-0 flex-1">
+        {docked ? (
+          open && <Sidebar />
+        ) : (
+          <Drawer label="Sidebar" side="left" open={open} onClose={toggle}>
+            <Sidebar />
+          </Drawer>
+        )}
+        <div
+          className={clsx(
+            'flex min-w-0 flex-1 overflow-clip bg-surface',
+            docked && open && 'my-2 mr-2 rounded-lg border shadow-card',
           )}
-          <div
-            className={clsx(
-              'flex min-w-0 flex-1 overflow-clip bg-surface',
-              docked && open && 'my-2 mr-2 rounded-lg border shadow-card',
-            )}
-          >
-            <Boundary key={place}>
-              <CurrentView />
-            </Boundary>
-          </div>
+        >
+          <Boundary key={place}>
+            <CurrentView />
+          </Boundary>
         </div>
       </div>
-      <DropZone />
-      <Toast />
-    </Tooltip.Provider>
+      {isFull && place !== 'welcome' && <DoctorDrawer />}
+      <Commands />
+    </div>
   );
 }
 

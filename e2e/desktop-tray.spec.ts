@@ -1,0 +1,88 @@
+import { execFileSync } from 'node:child_process';
+import { expect, run, test } from './app.ts';
+import { closeAllWindows, isAlive, startAgain, watchSystem } from './desktop.ts';
+
+/** dunst is the notification server of a test run on Linux. */
+const dunst = (...args) => execFileSync('dunstctl', args, { encoding: 'utf8' }).trim();
+
+const onLinux = process.platform === 'linux';
+
+const start = (gimbal, prompt) => gimbal.call('sessions.start', { prompt, cwd: gimbal.workspace });
+
+test('with every window closed a turn goes on, and its notification leads back to it', async ({ gimbal }) => {
+  await gimbal.open({ turns: [{ actions: [run('echo a && echo b'), { say: 'Use <b>bold</b> & go.' }] }] });
+  const system = await watchSystem(gimbal);
+  await start(gimbal, 'Style the page');
+  await closeAllWindows(gimbal);
+
+  await expect.poll(system.notifications).toContainEqual(expect.objectContaining({ title: 'shop: Approval needed' }));
+  expect(await system.tooltip()).toBe('Gimbal: 1 waiting for you, 1 running');
+  if (onLinux) dunst('close-all');
+  await system.clickTray('shop: echo a &&&& echo b', 'Allow once');
+
+  const reply = onLinux ? 'Use &lt;b&gt;bold&lt;/b&gt; &amp; go.' : 'Use <b>bold</b> & go.';
+  await expect
+    .poll(system.notifications)
+    .toContainEqual({ title: 'shop: Completed', body: `Style the page\n${reply}` });
+  expect(gimbal.app.windows()).toHaveLength(0);
+  if (onLinux) await expect.poll(() => dunst('count', 'displayed')).toBe('1');
+  await gimbal.opened(() => (onLinux ? dunst('action', '0') : system.clickNotification()));
+  await expect(gimbal.timeline).toContainText('Style the page');
+});
+
+test('what is in view raises no notification', async ({ gimbal }) => {
+  await gimbal.open({ turns: [{ when: 'seen', actions: [{ say: 'Fine.' }] }, { actions: [{ fail: 'No luck' }] }] });
+  const system = await watchSystem(gimbal);
+  await gimbal.app.evaluate(({ BrowserWindow }) => void (BrowserWindow.getAllWindows()[0].isFocused = () => true));
+  await gimbal.start('This is seen');
+  await expect(gimbal.status).toHaveText('Completed');
+  await start(gimbal, 'Out of sight');
+  await expect
+    .poll(system.notifications)
+    .toEqual([{ title: 'shop: Failed', body: expect.stringContaining('No luck') }]);
+});
+
+test('the tray opens, stops and quits, and quitting asks and leaves nothing behind', async ({ gimbal }) => {
+  await gimbal.open({ turns: [{ actions: [{ say: 'Working.' }, { hang: true }] }] });
+  const system = await watchSystem(gimbal);
+  await start(gimbal, 'First job');
+  await start(gimbal, 'Second job');
+  await gimbal.call('quota.read', {});
+  await expect
+    .poll(system.trayLabels)
+    .toEqual(expect.arrayContaining(['shop: First job', 'shop: Second job', 'Quota']));
+
+  await system.clickTray('shop: First job', 'Open');
+  await expect(gimbal.timeline).toContainText('Working.');
+  await system.clickTray('shop: First job', 'Stop');
+  await expect(gimbal.status).toHaveText('Stopped');
+  await expect.poll(system.trayLabels).toContain('Stopped · shop: First job');
+  await system.clickTray('New task');
+  await expect(gimbal.page.getByRole('heading', { level: 1 })).toHaveText('New task');
+
+  await closeAllWindows(gimbal);
+  await gimbal.opened(() => startAgain(gimbal));
+
+  const answerWith = (response) =>
+    gimbal.app.evaluate(({ dialog }, answer) => {
+      dialog.showMessageBox = async ({ message }) => ((globalThis.asked = message), { response: answer });
+    }, response);
+  await answerWith(1);
+  await system.clickTray('Quit Gimbal');
+  expect(await gimbal.app.evaluate(() => globalThis.asked)).toBe('Quit and stop 1 turn?');
+  const pids = (await gimbal.call('sessions.list', {})).flatMap((session) => session.process?.pid ?? []);
+  expect(pids.some(isAlive)).toBe(true);
+
+  await answerWith(0);
+  await Promise.all([gimbal.app.waitForEvent('close'), system.clickTray('Quit Gimbal')]);
+  expect(pids.filter(isAlive)).toEqual([]);
+});
+
+test('with no tray and no work, closing the last window quits', async ({ gimbal }) => {
+  test.skip(process.platform === 'darwin', 'The Dock always shows the app.');
+  await gimbal.open();
+  await gimbal.call('settings.set', { key: 'stayInTray', value: false });
+  const child = gimbal.app.process();
+  await closeAllWindows(gimbal);
+  await expect.poll(() => child.exitCode).toBe(0);
+});

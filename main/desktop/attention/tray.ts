@@ -1,0 +1,46 @@
+import { execFile } from 'node:child_process';
+import { isDeepStrictEqual, promisify } from 'node:util';
+import { Menu, Tray, type MenuItemConstructorOptions } from 'electron';
+import { trayIcon } from '../icons.ts';
+import { forMenu } from '../plain-text.ts';
+import type { TrayAction, TrayItem, TrayLook } from './tray-menu.ts';
+
+/** Returns the function that redraws the tray. Drawing what is already there costs nothing. */
+export function createTray(act: (action: TrayAction) => void): (look: TrayLook) => void {
+  const tray = new Tray(trayIcon('idle'));
+  let drawn: TrayLook | null = null;
+  // On macOS a click opens the menu.
+  if (process.platform !== 'darwin') tray.on('click', () => act({ type: 'show' }));
+
+  function menuItem(item: TrayItem): MenuItemConstructorOptions {
+    if (item === 'separator') return { type: 'separator' };
+    const { action, items } = item;
+    const label = forMenu(item.label);
+    if (items) return { label, submenu: items.map(menuItem) };
+    return action ? { label, click: () => act(action) } : { label, enabled: false };
+  }
+
+  return (look) => {
+    if (look.state !== (drawn?.state ?? 'idle')) tray.setImage(trayIcon(look.state));
+    if (look.tooltip !== drawn?.tooltip) tray.setToolTip(look.tooltip);
+    if (!isDeepStrictEqual(look.items, drawn?.items))
+      tray.setContextMenu(Menu.buildFromTemplate(look.items.map(menuItem)));
+    drawn = look;
+  };
+}
+
+const HAS_WATCHER = [
+  '--session',
+  '--print-reply',
+  '--dest=org.freedesktop.DBus',
+  '/org/freedesktop/DBus',
+  'org.freedesktop.DBus.NameHasOwner',
+  'string:org.kde.StatusNotifierWatcher',
+];
+
+/** Electron makes a tray icon even where nothing shows it, as on plain GNOME. When in doubt, there is none. */
+export async function isTrayShown(): Promise<boolean> {
+  if (process.platform !== 'linux') return true;
+  const reply = await promisify(execFile)('dbus-send', HAS_WATCHER, { timeout: 2000 }).catch(() => null);
+  return reply?.stdout.includes('boolean true') ?? false;
+}

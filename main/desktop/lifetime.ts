@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { app, dialog, powerMonitor } from 'electron';
+import log from 'electron-log/main';
+import type { Activity } from './attention/activity.ts';
+import { notify } from './attention/notifications.ts';
+import { isTrayShown } from './attention/tray.ts';
+import { counted } from './attention/words.ts';
+import type { Windows } from './windows/windows.ts';
+
+const QUIT_DEADLINE_MS = 8000;
+
+/** How long an app without a window or a tray outlives its last turn, so that the notification can be clicked. */
+const LINGER_MS = 600_000;
+
+interface Dependencies {
+  activity: Activity;
+  windows: Windows;
+  /** Whether turns run in this process. */
+  isHost: () => boolean;
+  wantsTray: () => boolean;
+  onQuit: () => void;
+  shutDown: () => Promise<void>;
+}
+
+/** When the app stays, when it asks, and how it leaves. */
+export class Lifetime {
+  readonly #deps: Dependencies;
+  #mayQuit = false;
+  #asking = false;
+  /** No window is open and no tray shows the app. */
+  #unseen = false;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(deps: Dependencies) {
+    this.#deps = deps;
+    app.on('window-all-closed', () => void this.#onLastWindowClosed());
+    app.on('browser-window-created', () => {
+      this.#unseen = false;
+      this.review();
+    });
+    app.on('before-quit', (event) => {
+      // The Dock's Quit arrives only here. Elsewhere this is a signal or a logout, which must not wait for an answer.
+      if (process.platform === 'darwin' && !this.#mayQuit && this.#turnsAtStake > 0) {
+        event.preventDefault();
+        return void this.leave();
+      }
+      this.#mayQuit = true;
+      deps.onQuit();
+    });
+    app.once('will-quit', (event) => {
+      event.preventDefault();
+      const deadline = sleep(QUIT_DEADLINE_MS).then(() => log.error('The core did not stop in time'));
+      void Promise.race([deps.shutDown(), deadline])
+        .catch((error: unknown) => log.error('The core did not stop cleanly', error))
+        .finally(() => app.exit());
+    });
+    if (process.platform === 'darwin') powerMonitor.on('shutdown', () => (this.#mayQuit = true));
+  }
+
+  get #turnsAtStake(): number {
+    return this.#deps.isHost() ? this.#deps.activity.running.length : 0;
+  }
+
+  /** Whether a person can find the app when it has no window. */
+  async isReachable(): Promise<boolean> {
+    return process.platform === 'darwin' || (this.#deps.wantsTray() && (await isTrayShown()));
+  }
+
+  /** Asks first, if leaving would end turns. */
+  async leave(how = () => app.quit()): Promise<void> {
+    if (this.#asking || (this.#turnsAtStake > 0 && !(await this.#confirm()))) return;
+    this.#mayQuit = true;
+    how();
+  }
+
+  /** To be called when the activity changes. */
+  review(): void {
+    if (this.#unseen && this.#deps.activity.running.length === 0) {
+      this.#linger ??= setTimeout(() => app.quit(), LINGER_MS);
+    } else {
+      clearTimeout(this.#linger);
+      this.#linger = undefined;
+    }
+  }
+
+  async #confirm(): Promise<boolean> {
+    this.#asking = true;
+    const { response } = await dialog
+      .showMessageBox({
+        type: 'warning',
+        title: 'Gimbal',
+        message: `Quit and stop ${counted(this.#turnsAtStake, 'turn')}?`,
+        detail:
+          'Changes made so far stay in your files, and queued prompts are kept. To let the work go on, close the windows instead.',
+        buttons: ['Stop and quit', 'Keep working'],
+        defaultId: 1,
+        cancelId: 1,
+        noLink: true,
+      })
+      .finally(() => (this.#asking = false));
+    return response === 0;
+  }
+
+  async #onLastWindowClosed(): Promise<void> {
+    const { activity, windows } = this.#deps;
+    if ((await this.isReachable()) || windows.all.length > 0) return;
+    if (activity.running.length === 0) return app.quit();
+    this.#unseen = true;
+    const body = `${counted(activity.running.length, 'turn')} to go. Click here, or start Gimbal again, to get the window back.`;
+    notify({ title: 'Gimbal is still working', body }, () => windows.show());
+  }
+}

@@ -1,0 +1,24 @@
+// The few routes that the main process names. The page's own list is in renderer/state/places.ts.
+
+export const HOME = '#/home';
+
+export const NEEDS_YOU = '#/needs-you';
+
+export const WELCOME = '#/welcome';
+
+const withQuery = (view: string, fields: Record<string, string>) =>
+  `#/${view}?${new URLSearchParams(fields).toString()}`;
+
+export const sessionPlace = (id: string): string => withQuery('session', { id });
+
+export const conversationPlace = (id: string): string => withQuery('conversation', { id });
+
+export const newTaskPlace = (folder: string): string => withQuery('new', { folder });
+
+function identityOf(place: string): string {
+  const [view, query] = place.split('?');
+  return `${view} ${new URLSearchParams(query).get('id')}`;
+}
+
+/** Whether both show the same thing, whichever step each has scrolled to. */
+export const isSamePlace = (a: string, b: string): boolean => identityOf(a) === identityOf(b);
