@@ -8,7 +8,7 @@ import { formatCompact, plural } from '../ui/format.ts';
 import { CARD, CardHeader, Chip, GapsChip, Origin, Previews, SubagentsChip } from './card-view.tsx';
 import { DriftMark, MeterBar, TierMark } from './health.tsx';
 import type { Item } from './items.ts';
-import { meterBasis, meterWords, promptWords, usageWords } from './words.ts';
+import { meterBasis, meterWords, percentWords, promptWords, usageWords } from './words.ts';
 
 export function ActiveCard({ item }: { item: Item }) {
   const { card } = item;
@@ -18,7 +18,7 @@ export function ActiveCard({ item }: { item: Item }) {
         <CardHeader item={item} large />
         <Previews item={item} lines="line-clamp-2 wrap-anywhere" />
       </div>
-      <dl className="grid grid-cols-2 gap-x-5 gap-y-3 border-t px-3.5 py-3 tabular-nums @xl:grid-cols-3">
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 border-t px-3.5 py-3 tabular-nums @xl:grid-cols-3">
         <Health item={item} />
         <Context item={item} />
         <Tokens item={item} />
@@ -34,7 +34,7 @@ export function ActiveCard({ item }: { item: Item }) {
         <Origin item={item} />
         {card && (
           <Button variant="ghost" icon={History} className="relative" onClick={() => openDialog('history', item.key)}>
-            History
+            <span className="@max-md:sr-only">History</span>
           </Button>
         )}
       </div>
@@ -71,7 +71,6 @@ function Health({ item: { card } }: { item: Item }) {
       name="Health"
       value={card?.tier ? <TierMark tier={card.tier} /> : null}
       aside={card && card.compactions !== null && plural(card.compactions, 'compaction')}
-      className="@max-xl:col-span-2"
     >
       {prompts && `Prompts: ${prompts}`}
     </Stat>
@@ -80,9 +79,9 @@ function Health({ item: { card } }: { item: Item }) {
 
 function Context({ item: { card, meter } }: { item: Item }) {
   const words = meter && meterWords(meter);
-  const percent = meter?.percent ?? null;
+  const percent = meter && percentWords(meter);
   return (
-    <Stat name="Context" value={percent === null ? words : `${percent}%`} aside={percent !== null && words}>
+    <Stat name="Context" value={percent ?? words} aside={percent !== null && words}>
       {meter && words && (
         <span title={meterBasis(meter)} className="relative w-full py-1.5">
           <MeterBar meter={meter} tier={card?.tier ?? null} className="h-1.5" />
@@ -94,7 +93,11 @@ function Context({ item: { card, meter } }: { item: Item }) {
 
 function Tokens({ item: { tokens } }: { item: Item }) {
   return (
-    <Stat name="Tokens" value={tokens && formatCompact(totalTokens(tokens))}>
+    <Stat
+      name="Tokens"
+      className="@max-xl:col-span-2 @max-xl:flex @max-xl:flex-wrap @max-xl:items-baseline @max-xl:gap-x-2"
+      value={tokens && formatCompact(totalTokens(tokens))}
+    >
       {tokens && usageWords(tokens)}
     </Stat>
   );

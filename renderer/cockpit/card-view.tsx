@@ -1,5 +1,5 @@
 import { clsx } from 'clsx';
-import { Ellipsis, Network, Pin, TriangleAlert } from 'lucide-react';
+import { Bot, Ellipsis, Pin, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
 import { totalTokens } from '#shared/steps.ts';
 import { ConversationMenuItems } from '../conversation/menu.tsx';
@@ -14,7 +14,17 @@ import { DriftMark, MeterBar, TierMark } from './health.tsx';
 import { routeOfItem, type Item } from './items.ts';
 import { ItemMark } from './marks.tsx';
 import { useProjectName } from './store.ts';
-import { gapsOf, meterBasis, meterWords, PRODUCTS, subagentWords, TIERS, usageWords } from './words.ts';
+import {
+  gapsOf,
+  meterBasis,
+  meterWords,
+  percentWords,
+  previewOf,
+  PRODUCTS,
+  subagentWords,
+  TIERS,
+  usageWords,
+} from './words.ts';
 
 export const CARD =
   'card group/card @container relative -outline-offset-1 outline-accent-fill has-[[data-stop]:focus-visible]:outline-2';
@@ -28,20 +38,22 @@ export const CardView = memo(function CardView({ item }: { item: Item }) {
       <CardHeader item={item} />
       <Previews item={item} />
       <div className="mt-2 flex flex-wrap items-center gap-x-3.5 gap-y-1 text-sm text-faint tabular-nums">
-        <Chip item={item} tab="context" title={tier ? TIERS[tier].rule : 'No steps of it could be read'}>
+        <Chip
+          item={item}
+          tab="context"
+          title={tier ? TIERS[tier].rule : 'Its steps are not recorded, or could not be read'}
+        >
           {tier ? <TierMark tier={tier} /> : 'Tier unknown'}
         </Chip>
         {meter && meter.tokens !== null && (
           <Chip item={item} tab="context" title={`Context: ${meterWords(meter)}. ${meterBasis(meter)}`}>
-            <MeterBar meter={meter} tier={tier} className="h-1 w-9" />
-            {meter.percent === null ? meterWords(meter) : `${meter.estimated ? '~' : ''}${meter.percent}%`}
+            {meter.percent !== null && <MeterBar meter={meter} tier={tier} className="h-1 w-9" />}
+            {percentWords(meter) ?? `${meterWords(meter)} context`}
           </Chip>
         )}
-        {tokens && (
-          <Chip item={item} tab="context" title={usageWords(tokens)}>
-            {formatCompact(totalTokens(tokens))} tokens
-          </Chip>
-        )}
+        <Chip item={item} tab="context" title={tokens ? usageWords(tokens) : undefined}>
+          {tokens ? `${formatCompact(totalTokens(tokens))} tokens` : 'Tokens unknown'}
+        </Chip>
         <SubagentsChip item={item} />
         {drift && (
           <Chip item={item} tab="commits">
@@ -101,7 +113,7 @@ export function Previews({ item, lines = 'truncate' }: { item: Item; lines?: str
       <dt className="text-faint">You:</dt>
       <dd className="truncate">{item.prompt ?? '…'}</dd>
       <dt className="text-faint">AI:</dt>
-      <dd className={lines}>{item.reply ?? <span className="text-faint">No reply yet</span>}</dd>
+      <dd className={lines}>{item.reply ? previewOf(item.reply) : <span className="text-faint">No reply</span>}</dd>
     </dl>
   );
 }
@@ -133,7 +145,7 @@ export function SubagentsChip({ item }: { item: Item }) {
   if (!item.card?.subagents.count) return null;
   return (
     <Chip item={item} tab="subagents" title="What its subagents spent, and how many there are">
-      <Network className="size-3" />
+      <Bot />
       {subagentWords(item.card.subagents)}
     </Chip>
   );
@@ -153,7 +165,7 @@ export function GapsChip({ item }: { item: Item }) {
 export function Origin({ item: { card, session, model } }: { item: Item }) {
   const product = session ? 'Gimbal' : card?.product && PRODUCTS[card.product];
   return (
-    <span className="min-w-0 flex-1 basis-28 truncate @md:text-right">
+    <span className="min-w-0 flex-1 basis-20 truncate @md:text-right">
       {[model, product].filter(Boolean).join(' · ')}
     </span>
   );

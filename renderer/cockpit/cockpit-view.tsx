@@ -15,6 +15,7 @@ import { Badge } from '../ui/status.tsx';
 import { CardList } from './card-list.tsx';
 import { Filters } from './filters.tsx';
 import { IndexProblems, IndexProgressBar } from './index-status.tsx';
+import type { Item } from './items.ts';
 import { ArchivedProjects, newTaskIn, ProjectMenu } from './project-actions.tsx';
 import { activeOf, passes, rowsOf, type Filter } from './rows.ts';
 import { ARCHIVED, GENERAL, itemsIn } from './scopes.ts';
@@ -52,7 +53,7 @@ function Cockpit({ scope }: { scope: string | undefined }) {
           {project && <ProjectMenu project={project} />}
         </>
       }
-      tabs={scope === ARCHIVED || items.length === 0 ? undefined : conversationTabs(active?.card?.id ?? null)}
+      tabs={scope === ARCHIVED || items.length === 0 ? undefined : tabsOf(active ?? activeOf(items, selectedId))}
     >
       {items.length > 0 && <Filters items={items} value={filter} onChange={setFilter} />}
       <CardList key={filter} name={`${scope} ${filter}`} rows={rows}>
@@ -75,6 +76,19 @@ function Cockpit({ scope }: { scope: string | undefined }) {
       <IndexProgressBar />
     </View>
   );
+}
+
+/** Each panel names its conversation, since the active card scrolls out of sight. */
+function tabsOf(item: Item | undefined) {
+  return conversationTabs(item?.card?.id ?? null).map((tab) => ({
+    ...tab,
+    content: (
+      <>
+        <p className="shrink-0 truncate border-b px-4 text-sm/9 font-medium text-muted">{item?.title}</p>
+        {tab.content}
+      </>
+    ),
+  }));
 }
 
 interface ScopeProps {

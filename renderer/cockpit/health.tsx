@@ -9,7 +9,7 @@ export const tierColour = (tier: Tier | null): string => (tier ? TIERS[tier].col
 export function TierIcon({ tier }: { tier: Tier }) {
   const { level, colour } = TIERS[tier];
   return (
-    <svg aria-hidden viewBox="0 0 14 14" className="size-3.5 shrink-0">
+    <svg aria-hidden viewBox="0 0 14 14" className="size-3.5 shrink-0 self-center">
       {[0, 1, 2, 3].map((bar) => (
         <rect
           key={bar}
@@ -27,7 +27,7 @@ export function TierIcon({ tier }: { tier: Tier }) {
 
 export function TierMark({ tier }: { tier: Tier }) {
   return (
-    <span className="inline-flex shrink-0 items-center gap-1.5 font-medium text-ink">
+    <span className="inline-flex shrink-0 items-baseline gap-1.5 font-medium text-ink">
       <TierIcon tier={tier} />
       {TIERS[tier].label}
     </span>

@@ -36,6 +36,13 @@ test.each([
   expect(item).toMatchObject({ live, inferred: false, unread: false });
 });
 
+test('a subagent that outlasts a completed turn still marks the card', () => {
+  const parent = card('c', { live: 'thinking', subagents: { count: 1, tokens: null } });
+  expect(itemsOf([parent], [session('s', { conversationId: 'c' })])).toMatchObject([
+    { live: 'thinking', inferred: true },
+  ]);
+});
+
 test('a session that someone carried on in a terminal is inferred again', () => {
   const later = card('c', { live: 'thinking', lastPrompt: 'From the CLI', at: NOON + 600_000 });
   const [item] = itemsOf([later], [session('s', { conversationId: 'c', lastPrompt: 'From Gimbal' })]);

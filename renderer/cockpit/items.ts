@@ -77,6 +77,9 @@ function drivenItem(session: Session, card: Card | null, request: Request | unde
   if (recorded && hasEnded(session.status) && recorded.time > session.lastActivity + LATE_LINE_MS) {
     return { ...recorded, key: session.id, session, projectId };
   }
+  // Subagents can outlast the turn. A completed turn ends on a reply, so any mark in the files is theirs.
+  const ofSubagents =
+    session.status === 'completed' && card?.subagents.count && card.live !== 'idle' ? card.live : null;
   return {
     key: session.id,
     card,
@@ -89,8 +92,8 @@ function drivenItem(session: Session, card: Card | null, request: Request | unde
     model: card?.model ?? session.model,
     tokens: card?.tokens ?? session.usage,
     meter: card && card.meter.tokens !== null ? card.meter : reportedMeter(session),
-    live: exactState(session, request),
-    inferred: false,
+    live: ofSubagents ?? exactState(session, request),
+    inferred: ofSubagents !== null,
     unread: session.unread,
   };
 }

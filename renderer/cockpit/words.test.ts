@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { card } from './testing/cards.ts';
-import { driftWords, meterBasis, meterWords, promptWords, subagentWords } from './words.ts';
+import { driftWords, meterBasis, meterWords, previewOf, promptWords, subagentWords } from './words.ts';
 
 test('what is unknown is never worded as zero', () => {
   const unread = card('c', { prompts: null });
@@ -27,3 +27,9 @@ test.each([
   [1, false, '1 commit behind'],
   [1000, true, '1,000+ commits behind'],
 ])('%i behind', (behind, atLeast, words) => expect(driftWords({ state: 'known', behind, atLeast })).toBe(words));
+
+test.each([
+  ['## Done ### **Fixed** [`cart.ts`](file:///shop/cart.ts#L3).', 'Done Fixed cart.ts.'],
+  ['See [cart.ts](file:///sho', 'See cart.ts'],
+  ['In C# use 2 ** 8 and a[0](x) for src/**/*.cs', 'In C# use 2 ** 8 and a[0](x) for src/**/*.cs'],
+])('the reply "%s" is previewed as "%s"', (reply, preview) => expect(previewOf(reply)).toBe(preview));

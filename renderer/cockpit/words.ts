@@ -47,6 +47,9 @@ export function meterWords({ tokens, estimated, ceiling, percent }: Meter): stri
   return ceiling === null || percent === null ? used : `${used} of ${formatCompact(ceiling)}`;
 }
 
+export const percentWords = ({ percent, estimated }: Meter): string | null =>
+  percent === null ? null : `${estimated ? '~' : ''}${percent}%`;
+
 const CEILINGS: Record<NonNullable<Meter['ceilingSource']>, string> = {
   recorded: 'The ceiling is the limit that Antigravity recorded.',
   'this-conversation': 'The ceiling is where this conversation usually compacts.',
@@ -57,10 +60,18 @@ const CEILINGS: Record<NonNullable<Meter['ceilingSource']>, string> = {
 export function meterBasis({ tokens, estimated, ceiling, ceilingSource, percent }: Meter): string {
   if (tokens === null) return 'Antigravity recorded no token counts for this conversation.';
   const estimate = estimated ? 'Estimated, until a model call follows the compaction. ' : '';
-  if (ceiling === null || ceilingSource === null) return `${estimate}No ceiling is known until a compaction is seen.`;
+  if (ceiling === null || ceilingSource === null) return `${estimate}No ceiling has been recorded or observed yet.`;
   if (percent === null) return `${estimate}Past the usual ${formatCompact(ceiling)}: a new ceiling is being observed.`;
   return estimate + CEILINGS[ceilingSource];
 }
+
+/** A reply on one line, without the Markdown that would only be noise there. The line may end in mid-link. */
+export const previewOf = (reply: string): string =>
+  reply
+    .replaceAll(/\[([^[\]]+)\]\(\w+:[^)]*\)?/g, '$1')
+    .replaceAll(/(?<=^|\s)#{2,6} |^# /g, '')
+    .replaceAll(/\*\*([^\s*/][^*]*)(?:\*\*|$)/g, '$1')
+    .replaceAll('`', '');
 
 /** What the index could not read of a conversation, a sentence each. */
 export const gapsOf = ({ skipped, headMissing }: Card): string[] =>

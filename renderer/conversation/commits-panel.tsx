@@ -6,7 +6,6 @@ import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
 import { formatCount, plural } from '../ui/format.ts';
 import { Empty } from '../ui/states.tsx';
-import { Badge } from '../ui/status.tsx';
 import { Age } from '../ui/time.tsx';
 import { NotLoaded, PANEL_LINK, PanelSection } from './panel-parts.tsx';
 import { driftSource } from './sources.ts';
@@ -29,7 +28,7 @@ export function CommitsPanel({ id }: { id: string }) {
         <p className="text-faint">
           {files.length === 0
             ? 'They changed no file that this conversation read or edited.'
-            : `They changed ${plural(files.length, 'file')} that the agent still remembers the old way.`}
+            : `They changed ${plural(files.length, 'file')} that this conversation read or edited.`}
         </p>
         {files.length > 0 && (
           <ul aria-label="Files that changed since">
@@ -67,14 +66,13 @@ function Commit({ commit: { hash, subject, author, time, overlap } }: { commit: 
         <code className="text-xs">{hash.slice(0, 7)}</code>
         <span className="truncate">{author}</span>
         <Age time={time} />
-        {overlap.length > 0 && (
-          <span className="ml-auto flex">
-            <Badge tone="warn" title={overlap.join('\n')}>
-              {plural(overlap.length, 'known file')}
-            </Badge>
-          </span>
-        )}
       </p>
+      {overlap.length > 0 && (
+        <p title={overlap.join('\n')} className="flex items-center gap-1.5 text-warn">
+          <FilePen aria-label="Changed" className="size-3" />
+          <span className="truncate font-mono text-xs/4.5">{overlap.join(', ')}</span>
+        </p>
+      )}
     </li>
   );
 }

@@ -26,7 +26,8 @@ export default function ContextChart({ detail: { card, chart, compactions } }: {
   return (
     <figure aria-label={summary} className="h-38 text-xs text-faint tabular-nums [&_g]:outline-none">
       <AreaChart
-        width={288}
+        responsive
+        width="100%"
         height={116}
         data={chart}
         title={summary}
@@ -74,9 +75,13 @@ export default function ContextChart({ detail: { card, chart, compactions } }: {
           <span>{shortTime(chart.at(-1)?.time)}</span>
         </p>
         <p className="flex items-center gap-1.5">
-          {compactions.length > 0 && <span className="h-3 border-l border-dashed border-faint" />}
-          {compactions.length > 0 && 'Compaction · '}
           Peak {formatCompact(peak)}
+          {compactions.length > 0 && (
+            <>
+              <span className="ml-auto h-3 border-l border-dashed border-faint" />
+              Compaction
+            </>
+          )}
         </p>
       </figcaption>
     </figure>

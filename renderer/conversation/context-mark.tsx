@@ -1,6 +1,6 @@
 import type { Card } from '#shared/history.ts';
 import { TierIcon } from '../cockpit/health.tsx';
-import { meterWords, TIERS } from '../cockpit/words.ts';
+import { meterWords, percentWords, TIERS } from '../cockpit/words.ts';
 import { useLayout, usePane } from '../shell/panes.ts';
 import { Button } from '../ui/button.tsx';
 
@@ -9,8 +9,7 @@ export function ContextMark({ card }: { card: Card | null | undefined }) {
   const panel = usePane('panel');
   if (!card?.tier) return null;
   const { label, rule } = TIERS[card.tier];
-  const { percent, estimated } = card.meter;
-  const figure = percent === null ? meterWords(card.meter) : `${estimated ? '~' : ''}${percent}%`;
+  const figure = percentWords(card.meter) ?? meterWords(card.meter);
 
   function show(): void {
     useLayout.setState({ tab: 'context' });

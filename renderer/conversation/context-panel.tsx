@@ -2,7 +2,7 @@ import { ChartPie, History } from 'lucide-react';
 import { lazy, Suspense, useState } from 'react';
 import type { Card, ConversationDetail } from '#shared/history.ts';
 import { MeterBar, TierMark } from '../cockpit/health.tsx';
-import { gapsOf, meterBasis, meterWords, promptWords, subagentWords } from '../cockpit/words.ts';
+import { gapsOf, meterBasis, meterWords, percentWords, promptWords, subagentWords } from '../cockpit/words.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
 import { formatCount, plural } from '../ui/format.ts';
@@ -76,7 +76,7 @@ function Health({ card: { tier, compactions, meter } }: { card: Card }) {
           <MeterBar meter={meter} tier={tier} className="h-1.5" />
           <p className="flex justify-between">
             <span>{meterWords(meter)} tokens</span>
-            {meter.percent !== null && <span className="font-medium">{meter.percent}%</span>}
+            <span className="font-medium">{percentWords(meter)}</span>
           </p>
         </>
       )}
@@ -93,7 +93,7 @@ function Prompts({ detail: { card, prompts } }: { detail: ConversationDetail }) 
     <PanelSection title="Prompts" aside={promptWords(card)}>
       <p className="text-faint">
         {fallen.length === 0
-          ? 'The model still has every prompt word for word.'
+          ? 'No recorded prompt has fallen out.'
           : 'These fell out. The model knows them only from a summary.'}
       </p>
       {fallen.length > 0 && (

@@ -15,6 +15,7 @@ import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button, CopyButton } from '../ui/button.tsx';
+import { InlineError } from '../ui/states.tsx';
 import { Notice } from '../ui/status.tsx';
 import { openInAntigravity } from './elsewhere.ts';
 
@@ -82,7 +83,7 @@ function Continuation({ card }: { card: Card }) {
   const [chosenModel, setModel] = useState<string>();
   const [chosenMode, setMode] = useState<Mode>();
   const sameModel = useSource(offeredModelSource, card.model).value?.id;
-  const project = useSource(projectSource, cwd).value;
+  const { value: project, failure } = useSource(projectSource, cwd);
   const model = chosenModel ?? sameModel ?? undefined;
   const mode = chosenMode ?? (cwd === null ? 'agent' : project?.mode);
 
@@ -100,6 +101,7 @@ function Continuation({ card }: { card: Card }) {
           </Notice>
         )}
         <AgyNotice />
+        <InlineError failure={failure} />
         <Composer draftKey={card.id} placeholder="Continue this conversation" onSend={start}>
           <FolderPicker
             value={cwd}

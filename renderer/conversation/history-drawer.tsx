@@ -42,7 +42,7 @@ function History({ detail: { card, latestSummary, prompts } }: { detail: Convers
         aside={latestSummary && <CopyButton text={latestSummary.text} label="Copy summary" className="-my-1 -mr-2" />}
       >
         {latestSummary ? (
-          <Folded fold="max-h-40 overflow-clip">
+          <Folded fold="max-h-56 overflow-clip mask-b-from-46 mask-b-to-56">
             <Markdown text={latestSummary.text} />
           </Folded>
         ) : (

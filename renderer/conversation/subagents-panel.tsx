@@ -1,4 +1,4 @@
-import { Bot, Network } from 'lucide-react';
+import { Bot } from 'lucide-react';
 import type { SubagentNode } from '#shared/history.ts';
 import { totalTokens } from '#shared/steps.ts';
 import { LiveMark } from '../cockpit/marks.tsx';
@@ -17,7 +17,7 @@ export function SubagentsPanel({ id }: { id: string }) {
   const { card, subagents } = detail.value;
   if (subagents.length === 0) {
     return (
-      <Empty icon={Network} title="No subagents">
+      <Empty icon={Bot} title="No subagents">
         When the agent hands work to others, they are listed here with what they spend.
       </Empty>
     );

@@ -2,7 +2,7 @@ import { FoldVertical, Heading, Sparkles, SquareTerminal, User, Wrench, type Luc
 import { useState } from 'react';
 import type { SearchHit } from '#shared/history.ts';
 import { TierIcon } from '../cockpit/health.tsx';
-import { useItem, useProjectName } from '../cockpit/store.ts';
+import { useCockpit, useItem, useProjectName } from '../cockpit/store.ts';
 import { TIERS } from '../cockpit/words.ts';
 import { StepLink } from '../conversation/step-link.tsx';
 import { formatCount } from '../ui/format.ts';
@@ -26,6 +26,7 @@ const LINE = 'flex cursor-default gap-2 px-3.5 -outline-offset-2 hover:bg-hover 
 export function HitGroupView({ group: { conversationId, title, titleHit, stepHits } }: { group: HitGroup }) {
   const item = useItem(conversationId);
   const project = useProjectName(item?.projectId ?? null);
+  const listed = useCockpit((cockpit) => cockpit.value !== null);
   const [limit, setLimit] = useState(SHOWN_AT_FIRST);
   const tier = item?.card?.tier;
   return (
@@ -40,7 +41,7 @@ export function HitGroupView({ group: { conversationId, title, titleHit, stepHit
         {item ? (
           <span className="max-w-1/3 shrink-0 truncate text-sm text-faint">{project}</span>
         ) : (
-          <Badge>Subagent</Badge>
+          listed && <Badge>Subagent</Badge>
         )}
         {item?.card?.archived && <Badge>Archived</Badge>}
         {tier && (
