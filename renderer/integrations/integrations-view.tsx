@@ -58,11 +58,11 @@ function Setup({ label, clients, launcher }: { label: string; clients: ClientSet
   return (
     <div className="space-y-2 px-3.5 py-3">
       <Segments label={label} value={client.name} options={options} onChange={choose} />
+      <p className="text-sm text-faint">{client.place}</p>
       <div className="relative">
         <Verbatim className="py-2.5 pr-10 leading-5">{text}</Verbatim>
         <CopyButton text={text} label={`Copy for ${client.name}`} className="absolute top-1.5 right-1.5" />
       </div>
-      <p className="text-sm text-faint">{client.place}</p>
     </div>
   );
 }

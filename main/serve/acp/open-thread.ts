@@ -26,6 +26,8 @@ export class OpenThread {
   #held: Change[] | null = null;
   /** The turn that the editor has sent, until it has a number. */
   #sentTurnId: string | null = null;
+  /** The session's cost as of its last turn. Context changes with every model call, too often to price each time. */
+  #usd: number | null = null;
   /** The last update of each kind that holds a whole state. */
   readonly #published = new Map<string, string>();
   /** What the editor last said, or was first told, of each option. */
@@ -126,12 +128,14 @@ export class OpenThread {
     const { session } = this.state;
     if (!session?.context) return;
     const { total } = await this.call('usage.session', { sessionId: session.id });
-    const amount = total?.unpricedTokens === 0 ? total.usd : null;
-    this.publish({
-      sessionUpdate: 'usage_update',
-      ...session.context,
-      ...(amount !== null && { cost: { amount, currency: 'USD' } }),
-    });
+    this.#usd = total?.unpricedTokens === 0 ? total.usd : null;
+    this.#publishContext();
+  }
+
+  #publishContext(): void {
+    const context = this.state.session?.context;
+    const cost = this.#usd === null ? {} : { cost: { amount: this.#usd, currency: 'USD' } };
+    if (context) this.publish({ sessionUpdate: 'usage_update', ...context, ...cost });
   }
 
   #choiceUpdates(): SessionUpdate[] {
@@ -149,7 +153,9 @@ export class OpenThread {
   }
 
   #follow(session: Pick<Session, 'id' | 'cwd'> | null): void {
-    if (session?.id !== this.mirror?.sessionId) this.mirror = session && new Mirror(this.chat, session);
+    if (session?.id === this.mirror?.sessionId) return;
+    this.mirror = session && new Mirror(this.chat, session);
+    this.#usd = null;
   }
 
   #noteTurn({ id, number }: Turn): void {
@@ -163,7 +169,8 @@ export class OpenThread {
     this.state = { ...this.state, session };
     if ((['mode', 'model', 'title'] as const).some((key) => session[key] !== known?.[key]))
       this.refresh().catch(report);
-    if (session.context?.used !== known?.context?.used) this.publishUsage().catch(report);
+    if (!this.turn && session.status !== known?.status) this.publishUsage().catch(report);
+    this.#publishContext();
   }
 
   async #showImages(messageId: string, { images = [] }: StepOf<'message'>): Promise<void> {

@@ -142,3 +142,21 @@ test('a missing agy is reported inside the first prompt', async () => {
   await expect((await editor.open()).prompt('Go')).rejects.toMatchObject({ data: { kind: 'agy_missing' } });
   expect(editor.text()).toContain('agy was not found');
 });
+
+test('the terminal sign-in opens agy, and succeeds only if agy is signed in afterwards', async () => {
+  const machine = await hostedMachine({ signedIn: false });
+  expect((await machine.gimbal('acp', '--login')).exitCode).toBe(1);
+  expect(machine.agy.log().map(({ argv }) => argv)).toContainEqual([]);
+  machine.agy.update({});
+  expect((await machine.gimbal('acp', '--login')).exitCode).toBe(0);
+});
+
+test('deleting a session in the app forgets its thread', async () => {
+  const machine = await hostedMachine();
+  const editor = await openEditor(machine);
+  const thread = await editor.open();
+  await thread.prompt('Go');
+  await machine.call('sessions.delete', { sessionId: (await machine.call('sessions.list', {}))[0].id });
+  await expect(thread.prompt('More')).rejects.toMatchObject({ code: -32002 });
+  expect((await editor.request('session/list', {})).sessions).toEqual([]);
+});

@@ -62,6 +62,7 @@ test('a turn streams thoughts, text, calls with diffs, subagents, and usage with
     cost: { amount: total.usd, currency: 'USD' },
   });
   expect(editor.of('session_info_update').at(-1).title).toBe(session.title);
+  expect(session.unread).toBe(false);
 });
 
 test('a model without a price reports no cost, rather than none spent', async () => {

@@ -79,6 +79,8 @@ export class Turns {
         .finally(() => stop.signal.removeEventListener('abort', cancel));
       await thread.catchUp();
       await thread.publishUsage();
+      // The person has seen it end here, so the app need not flag it.
+      await thread.call('sessions.markRead', { sessionId: sent.sessionId });
       return turn;
     } finally {
       thread.turn = null;
