@@ -1,14 +1,13 @@
 import { CircleCheck, CircleDashed, FlaskConical, RotateCw, SquarePen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Cockpit, Product } from '#shared/history.ts';
+import type { Product } from '#shared/history.ts';
+import { useCockpit } from '../cockpit/store.ts';
 import { KeyCaps, withCommandKey } from '../palette/key-caps.tsx';
 import { revealSetting } from '../settings/reveal.ts';
 import { Page, View } from '../shell/view.tsx';
-import { call, callDesktop } from '../state/connection.ts';
-import type { Source } from '../state/feed.ts';
+import { callDesktop } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { lookForAgyAgain, useAgy, useApp } from '../state/store.ts';
-import { useSource } from '../state/use-source.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button, CopyButton } from '../ui/button.tsx';
 import { formatCount, plural, withTilde } from '../ui/format.ts';
@@ -139,22 +138,8 @@ function AgyFinding() {
   );
 }
 
-// Counting again for every batch of a first indexing would slow it down.
-const historySource = (): Source<Cockpit> => ({
-  load: () => call('history.cockpit', {}),
-  apply: (cockpit, changes) =>
-    changes.reduce(
-      (known, change) => (change.type === 'history.progress' ? { ...known, progress: change.progress } : known),
-      cockpit,
-    ),
-  staleAfter: (change) =>
-    change.type === 'history.progress' &&
-    change.progress.phase !== 'listing' &&
-    (change.progress.phase === 'ready' || change.progress.done === 0),
-});
-
 function HistoryFinding() {
-  const { value: cockpit, failure } = useSource(historySource);
+  const { value: cockpit, failure } = useCockpit();
   const home = useApp((app) => app.info.home);
   if (failure) {
     return (
@@ -167,7 +152,7 @@ function HistoryFinding() {
 
   const { cards, progress, geminiDir } = cockpit;
   const folder = withTilde(home, geminiDir);
-  if (progress.phase === 'listing' || (progress.phase === 'search' && cards.length === 0)) {
+  if (progress.phase === 'listing') {
     return (
       <Finding mark="looking" title="Reading conversations…">
         <p>

@@ -2,8 +2,8 @@ import {
   AppWindow,
   Archive,
   ArrowRight,
-  CheckCheck,
   Columns2,
+  Copy,
   ExternalLink,
   FileDiff,
   FileText,
@@ -13,10 +13,13 @@ import {
   Gauge,
   History,
   MessageSquare,
+  Pencil,
   Pin,
   Settings2,
   Square,
+  SquareTerminal,
   SunMoon,
+  Trash2,
   type LucideIcon,
 } from 'lucide-react';
 import { COMMAND_IDS, COMMANDS } from '#shared/commands.ts';
@@ -24,6 +27,9 @@ import { MODES } from '#shared/guard.ts';
 import type { Card } from '#shared/history.ts';
 import { hasEnded, type Session } from '#shared/sessions.ts';
 import { SETTING_KEYS, SETTINGS } from '#shared/settings.ts';
+import { routeOfItem, type Item } from '../cockpit/items.ts';
+import { copyResumeCommand, openInAntigravity } from '../conversation/elsewhere.ts';
+import { openDialog } from '../conversation/open-dialog.ts';
 import { saveExport } from '../handoff/actions.tsx';
 import { MODE_LOOKS } from '../rules/modes.ts';
 import { projectName, projectOf } from '../session/projects.ts';
@@ -66,24 +72,35 @@ function forSession({ id, status, mode: current }: Session): Entry[] {
   ];
 }
 
-function forConversation({ id, pinned, archived, unread, product }: Card): Entry[] {
-  const openThere = () => callDesktop('desktop.openInAntigravity', { conversationId: id });
+const forConversation = (id: string): Entry[] => [
+  entry(Forward, 'Hand off…', go({ view: 'handoff', id })),
+  entry(FileText, 'Export as Markdown…', () => saveExport(id, 'md')),
+  entry(FileText, 'Export as JSON…', () => saveExport(id, 'json')),
+  entry(Copy, 'Copy id', () => navigator.clipboard.writeText(id)),
+];
+
+function forCard({ id, pinned, archived, product }: Card): Entry[] {
   return [
-    entry(Forward, 'Hand off…', go({ view: 'handoff', id })),
-    entry(FileText, 'Export as Markdown…', () => saveExport(id, 'md')),
-    entry(FileText, 'Export as JSON…', () => saveExport(id, 'json')),
     entry(Pin, pinned ? 'Unpin' : 'Pin', () => call('history.pin', { id, pinned: !pinned })),
-    entry(Archive, archived ? 'Unarchive' : 'Archive', () => call('history.archive', { id, archived: !archived })),
-    ...(unread ? [entry(CheckCheck, 'Mark as read', () => call('history.markRead', { id }))] : []),
-    ...(product === 'desktop' ? [entry(ExternalLink, 'Open in Antigravity', openThere)] : []),
+    entry(Pencil, 'Rename…', () => openDialog('rename', id)),
+    entry(History, 'Prompt history', () => openDialog('history', id)),
+    entry(Archive, archived ? 'Restore' : 'Archive', () => call('history.archive', { id, archived: !archived })),
+    ...(product === 'desktop' ? [entry(ExternalLink, 'Open in Antigravity', () => openInAntigravity(id))] : []),
+    ...(product === 'cli' ? [entry(SquareTerminal, 'Copy resume command', () => copyResumeCommand(id))] : []),
   ];
 }
 
-function forOpenPlace(route: Route, sessions: Session[], cards: Card[]): Entry[] {
-  if (!('id' in route)) return [];
-  const session = sessions.find(({ id, conversationId }) => id === route.id || conversationId === route.id);
-  const card = cards.find(({ id }) => id === (session?.conversationId ?? route.id));
-  return [...(session ? forSession(session) : []), ...(card ? forConversation(card) : [])];
+function forOpenPlace(route: Route, items: Item[]): Entry[] {
+  const item = 'id' in route && items.find(({ key, session }) => [key, session?.conversationId].includes(route.id));
+  if (!item) return [];
+  const { key, session, card } = item;
+  const conversationId = session ? session.conversationId : key;
+  return [
+    ...(session ? forSession(session) : []),
+    ...(conversationId ? forConversation(conversationId) : []),
+    ...(card ? forCard(card) : []),
+    entry(Trash2, 'Delete…', () => openDialog('delete', key)),
+  ];
 }
 
 function commands(goesSomewhere: boolean): Entry[] {
@@ -105,34 +122,21 @@ function actions({ info, settings }: AppState): Entry[] {
   ];
 }
 
-function conversations(sessions: Session[], cards: Card[]): Entry[] {
-  const driven = new Set(sessions.map(({ conversationId }) => conversationId));
-  return [
-    ...sessions.map((session) => ({
-      ...entry(MessageSquare, session.title, go({ view: 'session', id: session.id })),
-      id: session.id,
-      detail: projectName(projectOf(session)),
-    })),
-    ...cards
-      .filter(({ id }) => !driven.has(id))
-      .map(({ id, title, workspace }) => ({
-        ...entry(History, title, go({ view: 'conversation', id })),
-        id,
-        detail: projectName(workspace),
-      })),
-  ];
-}
+const folderOf = ({ session, card }: Item) => (session ? projectOf(session) : (card?.workspace ?? null));
 
-function folders(sessions: Session[], cards: Card[]): Entry[] {
-  const known = new Set([...sessions.map(projectOf), ...cards.map(({ workspace }) => workspace)]);
-  return [...known]
-    .filter((folder) => folder !== null)
-    .map((folder) => ({
-      ...entry(Folder, `New task in ${projectName(folder)}`, go({ view: 'new', folder })),
-      id: folder,
-      detail: folder,
-    }));
-}
+const conversations = (items: Item[]): Entry[] =>
+  items.map((item) => ({
+    ...entry(MessageSquare, item.title, go(routeOfItem(item))),
+    id: item.key,
+    detail: projectName(folderOf(item)),
+  }));
+
+const folders = (items: Item[]): Entry[] =>
+  [...new Set(items.flatMap((item) => folderOf(item) ?? []))].map((folder) => ({
+    ...entry(Folder, `New task in ${projectName(folder)}`, go({ view: 'new', folder })),
+    id: folder,
+    detail: folder,
+  }));
 
 const settings = (): Entry[] =>
   SETTING_KEYS.map((key) => ({
@@ -141,17 +145,16 @@ const settings = (): Entry[] =>
   }));
 
 /** `always` shows before anything is typed; `more` only among the matches. */
-export function entriesOf(app: AppState, route: Route, cards: Card[]): Record<'always' | 'more', EntryGroup[]> {
-  const sessions = app.sessions.toSorted((a, b) => b.lastActivity - a.lastActivity);
+export function entriesOf(app: AppState, route: Route, items: Item[]): Record<'always' | 'more', EntryGroup[]> {
   return {
     always: [
-      { value: 'This conversation', items: forOpenPlace(route, app.sessions, cards) },
+      { value: 'This conversation', items: forOpenPlace(route, items) },
       { value: 'Go to', items: commands(true) },
       { value: 'Actions', items: actions(app) },
     ],
     more: [
-      { value: 'Conversations', items: conversations(sessions, cards) },
-      { value: 'Projects', items: folders(sessions, cards) },
+      { value: 'Conversations', items: conversations(items) },
+      { value: 'Projects', items: folders(items) },
       { value: 'Settings', items: settings() },
     ],
   };

@@ -1,11 +1,9 @@
 import { Autocomplete } from '@base-ui/react/autocomplete';
 import { Search } from 'lucide-react';
-import { useMemo, useState } from 'react';
-import { call } from '../state/connection.ts';
+import { useState } from 'react';
+import { useBoard } from '../cockpit/store.ts';
 import { navigate, useRoute } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
-import { useSource } from '../state/use-source.ts';
-import { InlineError } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { entriesOf, type Entry, type EntryGroup } from './entries.ts';
 import { KeyCaps, withCommandKey } from './key-caps.tsx';
@@ -14,9 +12,6 @@ import { closeSheet } from './run-command.ts';
 
 const MATCHES_A_GROUP = 8;
 
-// Loaded once for each opening: rows must not move under the arrow keys.
-const cockpitSource = () => ({ load: () => call('history.cockpit', {}) });
-
 function searchFor(query: string): EntryGroup {
   const run = () => navigate({ view: 'search', query });
   return { value: 'History', items: [{ id: 'search', label: `Search for “${query}”`, icon: Search, run }] };
@@ -24,10 +19,9 @@ function searchFor(query: string): EntryGroup {
 
 export function Palette() {
   const app = useApp((state) => state);
-  const route = useRoute();
-  const { value: cockpit, failure } = useSource(cockpitSource);
+  // As things stood on opening: rows must not move under the arrow keys.
+  const [{ always, more }] = useState(() => entriesOf(app, useRoute.getState(), useBoard.getState().items));
   const [typed, setTyped] = useState('');
-  const { always, more } = useMemo(() => entriesOf(app, route, cockpit?.cards ?? []), [app, route, cockpit]);
   const query = typed.trim();
   const groups = query
     ? [...rank([...always, ...more], query, MATCHES_A_GROUP), searchFor(query)]
@@ -63,9 +57,6 @@ export function Palette() {
           </Autocomplete.Group>
         )}
       </Autocomplete.List>
-      <div className="border-t px-3.5 py-2 empty:hidden">
-        <InlineError failure={failure} />
-      </div>
     </Autocomplete.Root>
   );
 }

@@ -70,7 +70,7 @@ function Form({ folders, model: lastModel }: { folders: string[]; model: string 
   }
 
   return (
-    <div className="min-h-0 flex-1 space-y-2 overflow-y-auto px-3 pb-3">
+    <div className="flex min-h-0 flex-1 flex-col gap-2 overflow-y-auto px-3 pb-3">
       <Composer roomy draftKey="quick" placeholder="Describe the task, or drop in a screenshot" onSend={start}>
         <FolderPicker
           value={cwd}
@@ -88,7 +88,9 @@ function Form({ folders, model: lastModel }: { folders: string[]; model: string 
       </Composer>
       <InlineError failure={failure} />
       <AgyNotice />
-      <p className="px-1 text-sm text-faint">It runs in the background. Esc closes this window and keeps the draft.</p>
+      <p className="mt-auto px-1 text-sm text-faint">
+        It runs in the background. Esc closes this window and keeps the draft.
+      </p>
     </div>
   );
 }

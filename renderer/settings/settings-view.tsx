@@ -1,3 +1,4 @@
+import { Plug } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { z } from 'zod';
 import { MODE_WORDS } from '#shared/guard.ts';
@@ -5,7 +6,9 @@ import { AUTOMATION_NOTICE, SETTING_KEYS, SETTINGS, type SettingKey } from '#sha
 import { AgyNotice } from '../composer/agy-notice.tsx';
 import { Page, View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
+import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
+import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { Input, Select, Switch } from '../ui/fields.tsx';
 import { ControlRow, Section } from '../ui/layout.tsx';
@@ -25,7 +28,7 @@ export function SettingsView() {
       <Page>
         <AgyNotice />
         {GROUPS.map(([group, keys]) => (
-          <Section key={group} title={group}>
+          <Section key={group} title={group} action={group === 'Integrations' && <IntegrationsLink />}>
             <div className="card divide-y">
               {keys.map((key) => (
                 <Setting key={key} name={key} />
@@ -36,6 +39,14 @@ export function SettingsView() {
         <About />
       </Page>
     </View>
+  );
+}
+
+function IntegrationsLink() {
+  return (
+    <Button icon={Plug} onClick={() => navigate({ view: 'integrations' })}>
+      Connect editors and agents
+    </Button>
   );
 }
 

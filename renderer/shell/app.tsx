@@ -3,10 +3,12 @@ import { clsx } from 'clsx';
 import { FlaskConical } from 'lucide-react';
 import type { Failure } from '#shared/errors.ts';
 import { DropZone } from '../composer/drop-zone.tsx';
+import { ConversationDialogs } from '../conversation/dialogs.tsx';
 import { DoctorDrawer } from '../doctor/doctor-drawer.tsx';
 import { DamagedData } from '../first-run/damaged-data.tsx';
 import { Commands } from '../palette/commands.tsx';
 import { QuickTask } from '../quick/quick-task.tsx';
+import { useSearchKeys } from '../search/search-field.tsx';
 import { useRoute } from '../state/route.ts';
 import { reloadApp, useApp, useAppLoad } from '../state/store.ts';
 import { Drawer } from '../ui/dialog.tsx';
@@ -51,6 +53,7 @@ function Shell() {
   const isFull = useApp((app) => app.info.window === 'main');
   const place = useRoute((route) => ('id' in route ? `${route.view} ${route.id}` : route.view));
   const { docked, open, toggle } = usePane('sidebar');
+  useSearchKeys();
 
   return (
     <div className="flex h-full flex-col">
@@ -75,6 +78,7 @@ function Shell() {
         </div>
       </div>
       {isFull && place !== 'welcome' && <DoctorDrawer />}
+      <ConversationDialogs />
       <Commands />
     </div>
   );

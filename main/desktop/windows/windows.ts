@@ -13,7 +13,7 @@ const SIZES = {
   main: { width: 1280, height: 840 },
   single: { width: 760, height: 840 },
   'on-top': { width: 420, height: 720 },
-  quick: { width: 620, height: 340 },
+  quick: { width: 620, height: 290 },
 };
 
 const workAreas = () => screen.getAllDisplays().map(({ workArea }) => workArea);
