@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { makeRepository, readText, writeFiles } from '../testing/workspace.ts';
+import { makeRepository, numbered, readText, writeFiles } from '../testing/workspace.ts';
 import { expect, run, test } from './app.ts';
 
 const PRICE = `// Prices are kept in cents.
@@ -175,4 +175,34 @@ test('models are compared side by side, and one is applied', async ({ gimbal }) 
   await gimbal.button('Discard').click();
   await expect(cards).toContainText(['Discarded', 'Applied', 'Discarded']);
   expect(readText(gimbal.workspace, 'model.txt')).toMatch(/neon/);
+});
+
+test('a review shows a rename, hidden lines and a long diff, and says when one is too long', async ({ gimbal }) => {
+  const actions = [
+    write('src/cost.js', PRICE.replace('/ 10;', '/ 100;')),
+    { tool: 'delete_file', args: { Path: 'src/price.js' } },
+    write('long.txt', numbered(15_000)),
+    write('longer.txt', numbered(20_001)),
+  ];
+  const page = await openShop(gimbal, { turns: [{ actions }] });
+  await gimbal.start('Rename it');
+  await page.getByRole('region', { name: 'Receipt for turn 1' }).getByRole('button', { name: 'Review' }).click();
+  const diff = page.getByRole('region', { name: 'Diff' });
+  await expect(diff.getByText('line 1', { exact: true })).toBeVisible();
+  await expect(async () => {
+    await diff.press('End');
+    await diff.getByText('line 15000').hover({ timeout: 2000 });
+  }).toPass();
+  await diff.locator('[data-utility-button]').click();
+  await page.getByRole('textbox', { name: 'Comment' }).fill('Too many');
+  await gimbal.button('Add comment').click();
+  await expect(page.getByRole('region', { name: 'Comments to send' })).toContainText('long.txt:15000');
+
+  await page.getByRole('option', { name: /longer/ }).click();
+  await expect(page.getByText('Too long to show')).toBeVisible();
+  await page.getByRole('option', { name: /^renamed cost\.js/ }).click();
+  await expect(page.getByRole('heading', { name: 'src/price.js → src/cost.js' })).toBeVisible();
+  await gimbal.inspect('review-rename');
+  await gimbal.button('Show more lines').press('Enter');
+  await expect(diff).toContainText('items.reduce');
 });

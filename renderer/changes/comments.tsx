@@ -82,8 +82,8 @@ export function CommentCard({ sessionId, comment }: { sessionId: string; comment
 export function CommentList({ sessionId, comments }: { sessionId: string; comments: LineComment[] }) {
   if (comments.length === 0) return null;
   return (
-    <section aria-label="Comments to send" className="max-h-2/5 shrink-0 overflow-y-auto border-t p-1.5">
-      <h2 className="px-2 py-1 text-sm font-semibold">Comments to send</h2>
+    <section aria-label="Comments to send" className="max-h-20 shrink-0 overflow-y-auto border-t p-1.5 md:max-h-2/5">
+      <h2 className="px-2 py-1 text-sm font-semibold max-md:hidden">Comments to send</h2>
       <ul>
         {comments.map((comment) => (
           <li key={comment.id} className="flex items-center">

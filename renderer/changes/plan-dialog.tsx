@@ -86,8 +86,8 @@ function PlanList({ plan }: { plan: PlannedFile[] }) {
     return <p className="rounded-md border bg-sunken px-3 py-2 text-faint">No file would change.</p>;
   const conflictsFirst = plan.toSorted((a, b) => Number(b.action === 'conflict') - Number(a.action === 'conflict'));
   return (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
     <ul
+      // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- the keyboard must be able to scroll it
       tabIndex={0}
       aria-label="Files"
       className="min-h-0 divide-y overflow-y-auto rounded-md border bg-sunken text-sm"

@@ -24,7 +24,9 @@ export function quoteAt({ hunks, texts }: TextContent, { side, line }: Spot): st
 
 /** Where a comment made from the keyboard starts out. */
 export function firstChange({ hunks }: TextContent): Spot {
-  const changed = [...linesOf(hunks).filter(({ isChanged }) => isChanged)];
+  const changed = linesOf(hunks)
+    .filter(({ isChanged }) => isChanged)
+    .toArray();
   const { side = 'after', line = 1 } = changed.find((each) => each.side === 'after') ?? changed[0] ?? {};
   return { side, line };
 }

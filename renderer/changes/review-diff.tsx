@@ -10,6 +10,8 @@ const STYLE = {
   '--diffs-font-size': '12px',
   '--diffs-line-height': '20px',
   '--diffs-font-features': '"calt" 0',
+  '--diffs-bg-separator-override': 'var(--color-canvas)',
+  '--diffs-bg-context-override': 'var(--color-sunken)',
 } as CSSProperties;
 
 /** Colouring runs on the window's one thread. */
@@ -36,6 +38,19 @@ function parse(path: string, { hunks, texts }: TextContent) {
   return { ...diff, name: path, lang: getFiletypeFromFileName(path) };
 }
 
+/** The library's buttons for hidden lines have no name, and take no keys. */
+function fitForKeyboard({ shadowRoot }: HTMLElement): void {
+  for (const button of shadowRoot?.querySelectorAll<HTMLElement>('[data-expand-button]:not([tabindex])') ?? []) {
+    button.tabIndex = 0;
+    button.ariaLabel = button.textContent || 'Show more lines';
+    button.addEventListener('keydown', (event) => {
+      if (event.key !== 'Enter' && event.key !== ' ') return;
+      event.preventDefault();
+      button.click();
+    });
+  }
+}
+
 export default function ReviewDiff({ path, content, layout, spots, below, onChoose }: ReviewDiffProps) {
   const diff = useMemo(() => parse(path, content), [path, content]);
   const options = useMemo((): FileDiffOptions<Spot, undefined> => {
@@ -51,6 +66,7 @@ export default function ReviewDiff({ path, content, layout, spots, below, onChoo
       enableGutterUtility: true,
       onGutterUtilityClick: ({ end, side, endSide }) => choose(endSide ?? side, end),
       onLineNumberClick: ({ annotationSide, lineNumber }) => choose(annotationSide, lineNumber),
+      onPostRender: fitForKeyboard,
       unsafeCSS: ':host { --diffs-bg: var(--color-surface); background: var(--color-surface) }',
     };
   }, [layout, onChoose]);

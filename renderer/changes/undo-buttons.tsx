@@ -10,7 +10,8 @@ const VERBS = {
   undo: {
     word: 'Undo',
     icon: Undo2,
-    about: 'Files go back to how they were before the turn. Edits made since are kept, and you can redo it afterwards.',
+    about:
+      'Files go back to how they were before the turn. Edits made since are kept, and a file in conflict is left alone. You can redo it afterwards.',
   },
   redo: { word: 'Redo', icon: Redo2, about: 'What was undone comes back. Edits made since are kept.' },
 };

@@ -80,7 +80,7 @@ export function usePlacement(cwd: string | null): Placement {
     (place === 'folder' ? (
       <SharingNotice cwd={cwd} />
     ) : (
-      <Options key={cwd} cwd={cwd} place={place} onSave={(saved) => (saving.current = saved)} />
+      <Options key={cwd} cwd={cwd} place={place} onSave={(saved) => void (saving.current = saved)} />
     ));
   return { picker, notice, choosesModels: place === 'compare', start };
 }

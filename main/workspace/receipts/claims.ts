@@ -41,15 +41,18 @@ interface Observed {
 
 /** The trace tells of edit tools, and the clock of what a shell command wrote. */
 function changedAfter(run: StepOf<'tool'>, { steps, files }: Observed): string[] {
-  const edits = steps
-    .filter((step) => step.kind === 'tool')
-    .filter((step) => step.index > run.index && step.category === 'edit' && step.status === 'done');
-  const edited = [...new Set(edits.map(({ subject }) => `/${subject.replaceAll('\\', '/')}`))];
+  const edited = steps.flatMap((step) =>
+    step.index > run.index && step.kind === 'tool' && step.category === 'edit' && step.status === 'done'
+      ? step.subject
+      : [],
+  );
+  // An edit names its file from the root, and a change from the session's folder.
+  const endings = new Set(
+    edited.flatMap((path) => path.split(/[/\\]/, 100).map((_, at, parts) => parts.slice(at).join('/'))),
+  );
+  const endedAt = run.endedAt ?? Infinity;
   return files
-    .filter(
-      ({ path, writtenAt }) =>
-        (writtenAt ?? 0) > (run.endedAt ?? Infinity) + 1 || edited.some((each) => each.endsWith(`/${path}`)),
-    )
+    .filter(({ path, writtenAt }) => Math.floor(writtenAt ?? 0) > endedAt || endings.has(path))
     .map(({ path }) => path);
 }
 

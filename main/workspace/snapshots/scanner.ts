@@ -14,6 +14,8 @@ import { EMPTY_TREE, type SnapshotStore } from './store.ts';
 
 const MOST_NEW_BYTES = 2 * 1024 ** 3;
 const SCAN_MS = 30_000;
+/** Finding a folder too large can take long. The verdict holds this many times as long, so that not every turn waits for it. */
+const REFUSAL_HOLDS = 30;
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
 
@@ -66,6 +68,7 @@ export class Scanner {
   readonly #dataDir: string;
   #scope: Scope | null = null;
   #tree: string | null = null;
+  #refusal: { error: GimbalError; cause: string; until: number } | null = null;
 
   constructor(store: SnapshotStore, folder: string, dataDir: string) {
     this.#store = store;
@@ -76,9 +79,14 @@ export class Scanner {
   /** One at a time: the caller holds the folder's lock. */
   async take(env: Environment, mostFiles: number): Promise<Snapshot> {
     existingFolder(this.#folder);
+    const startedAt = Date.now();
+    const cause = `${mostFiles} ${(await statOf(join(this.#folder, '.gitignore')))?.mtimeMs}`;
+    if (this.#refusal?.cause === cause && startedAt < this.#refusal.until) throw this.#refusal.error;
     try {
       return await this.#take(env, mostFiles);
     } catch (error) {
+      if (error instanceof GimbalError && error.kind === 'limit')
+        this.#refusal = { error, cause, until: Date.now() + (Date.now() - startedAt) * REFUSAL_HOLDS };
       if (!(error instanceof GimbalError) || error.kind !== 'git_failed') throw error;
       // The index is only a cache. A crash can damage it, and a file can vanish while git reads it.
       await this.forget();

@@ -69,6 +69,22 @@ describe('a worktree', () => {
     ]);
   });
 
+  test('can be stopped during its set-up, which then runs again', async () => {
+    const { workspace, call, untilStep, followUp } = await project();
+    const setup = `node -e "const fs=require('fs');fs.existsSync('ready')||(fs.writeFileSync('ready',''),setInterval(()=>{},999))"`;
+    await call('worktrees.setOptions', { folder: workspace, setup });
+    const turn = await call('worktrees.start', { cwd: workspace, prompt: 'Go', mode: 'bypass' });
+    const [{ sessionId, path }] = await call('worktrees.list', {});
+    await expect.poll(() => existsSync(join(path, 'ready'))).toBe(true);
+    await expect(call('worktrees.discard', { sessionId, force: true })).rejects.toMatchObject({ kind: 'active' });
+    expect((await call('sessions.cancel', { sessionId })).status).toBe('cancelled');
+    expect(await call('receipts.get', { sessionId })).toMatchObject({ files: [], evidence: 'complete' });
+
+    await followUp(turn);
+    await untilStep(turn, { turn: 2, role: 'system' });
+    expect((await call('worktrees.apply', { sessionId })).applied).toEqual(['a.txt', 'new.txt']);
+  });
+
   test('is applied over uncommitted edits, and the session and its undo carry on in the project', async () => {
     const { workspace, call, git, inWorktree, leftovers, followUp, session } = await project();
     const { turn, sessionId, path } = await inWorktree();
