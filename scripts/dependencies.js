@@ -6,10 +6,14 @@ const modules = join(root, 'node_modules');
 export const projectNode = join(modules, 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
 
 /** @param {string[]} args */
-function npm(args) {
+export function npm(args, cwd = root) {
+  // Under "npm install --global" or "npm pack --dry-run" those options would be inherited.
+  const inherited = /^npm_config_(?:global|location|prefix|dry_run)$/i;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)));
+  const options = { ...TO_STDERR, cwd, env };
   const script = process.env.npm_execpath;
-  if (script?.endsWith('npm-cli.js')) run(process.execPath, [script, ...args], TO_STDERR);
-  else run('npm', args, { ...TO_STDERR, shell: process.platform === 'win32' });
+  if (script?.endsWith('npm-cli.js')) run(process.execPath, [script, ...args], options);
+  else run('npm', args, { ...options, shell: process.platform === 'win32' });
 }
 
 function isInstalled() {

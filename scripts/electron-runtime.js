@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { npm } from './dependencies.js';
 import { attempt, isOnPath, root, run, SetupError, TO_STDERR } from './shell.js';
 
 /** conda-forge's build of pgAdmin's desktop shell is a stock Electron under another name. */
@@ -12,9 +13,13 @@ const FALLBACK = {
   sha256: '535487b0c0abcfec57b7037fee8553319d7d92b63e1485f1772ccc326a191c55',
 };
 
-const electronPackage = join(root, 'node_modules', 'electron');
-const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
-const fallbackBinary = join(cache, 'gimbal', `electron-${FALLBACK.version}`, 'electron');
+const version = /"electron":\s*"\D?([\d.]+)"/.exec(readFileSync(join(root, 'package.json'), 'utf8'))?.[1];
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'gimbal');
+const fallbackBinary = join(cache, `electron-${FALLBACK.version}`, 'electron');
+
+// Electron is a devDependency, so an installed Gimbal keeps its own in the cache.
+const packageHome = existsSync(join(root, 'node_modules', 'electron')) ? root : join(cache, `npm-electron-${version}`);
+const electronPackage = join(packageHome, 'node_modules', 'electron');
 
 // Chromium refuses to sandbox itself as root.
 export const sandboxArgs = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
@@ -29,6 +34,24 @@ function findElectron() {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
   const candidates = [override && join(override, 'electron'), officialBinary(), fallbackBinary];
   return candidates.find((file) => file && existsSync(file)) ?? null;
+}
+
+/** @param {string} electron */
+export const fallbackVersionOf = (electron) => (electron === fallbackBinary ? FALLBACK.version : null);
+
+/** @param {string} node */
+function downloadOfficial(node) {
+  const installer = join(electronPackage, 'install.js');
+  if (!existsSync(installer)) {
+    mkdirSync(packageHome, { recursive: true });
+    writeFileSync(join(packageHome, 'package.json'), JSON.stringify({ dependencies: { electron: version } }));
+    try {
+      npm(['install', '--ignore-scripts', '--no-audit', '--no-fund', '--silent'], packageHome);
+    } catch {
+      return false;
+    }
+  }
+  return attempt(node, [installer], { stdio: 'ignore', timeout: 600_000 });
 }
 
 function fallbackAddress() {
@@ -70,8 +93,8 @@ export function ensureElectron(node) {
   const present = findElectron();
   if (present) return present;
 
-  console.error('Downloading Electron…');
-  if (!attempt(node, [join(electronPackage, 'install.js')], { stdio: 'ignore', timeout: 600_000 })) {
+  console.error('Downloading Electron, which is needed only once…');
+  if (!downloadOfficial(node)) {
     if (process.platform !== 'linux' || process.arch !== 'x64' || !isOnPath('micromamba')) {
       throw new SetupError(
         'Electron could not be downloaded. Check your connection, or set ELECTRON_MIRROR, and try again. ' +

@@ -4,6 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { ensureDependencies } from './dependencies.js';
 import { ensureElectron, sandboxArgs } from './electron-runtime.js';
 import { ensureLinuxPackages } from './linux-packages.js';
+import { builderArgs } from './packaging.js';
 import { root, run, SetupError } from './shell.js';
 
 const [taskName = '', ...args] = process.argv.slice(2);
@@ -33,11 +34,15 @@ function prepareElectron(options) {
   return electron;
 }
 
-/** On Linux the windows go to a screen and a message bus of their own. @param {string[]} nodeArgs */
-function runOffScreen(...nodeArgs) {
+/**
+ * On Linux the windows go to a screen and a message bus of their own.
+ * @param {string} program
+ * @param {string[]} programArgs
+ */
+function runOffScreen(program, ...programArgs) {
   prepareElectron({ forTests: true });
-  if (process.platform !== 'linux') return runNode(...nodeArgs);
-  run('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', 'dbus-run-session', '--', node, ...nodeArgs]);
+  if (process.platform !== 'linux') return run(program, programArgs);
+  run('xvfb-run', ['-a', '-s', '-screen 0 1600x1000x24', 'dbus-run-session', '--', program, ...programArgs]);
 }
 
 const build = () => runNode(tool('electron-vite'), 'build', '--logLevel', 'warn');
@@ -58,10 +63,16 @@ const tasks = {
     prepareElectron({ forTests: false });
     runNode(tool('electron-vite'), 'dev', '--watch', '--', ...sandboxArgs, ...args);
   },
+  package() {
+    const electron = ensureElectron(node);
+    build();
+    runNode(tool('electron-builder'), ...builderArgs(electron, args));
+  },
+  icons: () => runOffScreen(ensureElectron(node), ...sandboxArgs, join(root, 'scripts', 'icons.js')),
   unit: () => runNode(tool('vitest'), 'run', ...args),
   e2e() {
     build();
-    runOffScreen(tool('@playwright/test', 'playwright'), 'test', ...args);
+    runOffScreen(node, tool('@playwright/test', 'playwright'), 'test', ...args);
   },
   test() {
     prepareElectron({ forTests: true });
@@ -81,7 +92,7 @@ const tasks = {
     build();
     const all = readdirSync(join(root, 'bench')).flatMap((file) => /^([\w-]+)\.ts$/.exec(file)?.[1] ?? []);
     const [only, ...benchArgs] = args;
-    for (const name of only ? [only] : all) runOffScreen(join('bench', `${name}.ts`), ...benchArgs);
+    for (const name of only ? [only] : all) runOffScreen(node, join('bench', `${name}.ts`), ...benchArgs);
   },
 };
 

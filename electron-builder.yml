@@ -1,0 +1,59 @@
+appId: app.gimbal.desktop
+productName: Gimbal
+artifactName: ${productName}-${version}-${os}-${arch}.${ext}
+
+files:
+  - out/**
+  - resources/icons/**
+  - '!resources/icons/app*'
+  - '!node_modules/node-addon-api/**'
+  - '!node_modules/better-sqlite3/{deps,src}/**'
+asarUnpack:
+  - '**/*.node'
+# better-sqlite3 ships N-API binaries, which suit any Electron.
+npmRebuild: false
+# The app speaks English only.
+electronLanguages: [en, en-US]
+# No feed, so no updater. "npm run package" sets one from GIMBAL_UPDATE_URL.
+publish: null
+
+electronFuses:
+  # The gimbal command, the hook relay, the windowless host and the simulator run this binary as Node.
+  runAsNode: true
+  # Playwright attaches through --inspect. With runAsNode on, closing this would protect nothing.
+  enableNodeCliInspectArguments: true
+  # A NODE_OPTIONS meant for the user's project must not reach the guard.
+  enableNodeOptionsEnvironmentVariable: false
+  onlyLoadAppFromAsar: true
+  enableEmbeddedAsarIntegrityValidation: true
+  grantFileProtocolExtraPrivileges: false
+  # There are no cookies, and this would make macOS ask for the keychain.
+  enableCookieEncryption: false
+  # Flipping fuses breaks the signature without which Apple silicon runs nothing.
+  resetAdHocDarwinSignature: true
+
+mac:
+  target: [dmg, zip]
+  category: public.app-category.developer-tools
+  icon: resources/icons/app-mac.png
+  extraResources:
+    - { from: resources/bin/gimbal, to: bin/gimbal }
+  extendInfo:
+    # Lets a folder be dropped on the Dock icon.
+    CFBundleDocumentTypes:
+      - { CFBundleTypeName: Folder, CFBundleTypeRole: Viewer, LSHandlerRank: None, LSItemContentTypes: [public.folder] }
+
+win:
+  target: nsis
+  icon: resources/icons/app.png
+  extraResources:
+    - { from: resources/bin/gimbal.cmd, to: bin/gimbal.cmd }
+
+linux:
+  target: [AppImage, tar.gz]
+  # "gimbal" is the command's name.
+  executableName: gimbal-app
+  category: Development
+  icon: resources/icons/app.png
+  extraResources:
+    - { from: resources/bin/gimbal, to: bin/gimbal }
