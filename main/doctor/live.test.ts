@@ -27,6 +27,7 @@ test('with Automation both drivers are tried, and nothing is sent to the termina
   expect(report.checks).toHaveLength(15);
   expect(readFileSync(transcript, 'utf8')).toBe(before);
   expect(await gimbal.call('sessions.list', {})).toEqual([]);
+  expect((await gimbal.call('history.list', {})).summaries.map(({ id }) => id)).toEqual([uuid(1)]);
   const hooks = report.recording
     .trim()
     .split('\n')

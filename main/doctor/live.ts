@@ -85,6 +85,13 @@ async function openTerminalConversation(run: Run, isOurs: (id: string) => boolea
   return pass(`agy opened ${found.id} over ACP. Nothing was sent to it.`);
 }
 
+/** Each run's folder would otherwise stay in the sidebar, as a project. */
+async function archiveProject(history: DoctorDeps['history'], folder: string, caller: Caller): Promise<void> {
+  await history.handlers['history.list']({ all: true }, caller);
+  const project = (await history.projects()).find(({ folders }) => folders.includes(folder));
+  if (project) await history.handlers['history.archiveProject']({ id: project.id, archived: true }, caller);
+}
+
 /** Tries Gimbal's assumptions on the real agy and a real model. */
 export async function examineLive({ services, history }: DoctorDeps, options: LiveOptions): Promise<LiveReport> {
   const { caller, signal, announce } = options;
@@ -125,6 +132,7 @@ export async function examineLive({ services, history }: DoctorDeps, options: Li
   } catch (error) {
     throw signal.aborted ? new GimbalError('cancelled', 'The live test was stopped.') : error;
   } finally {
+    await archiveProject(history, cwd, caller).catch(services.log);
     await rm(cwd, { recursive: true, force: true });
   }
 }

@@ -104,7 +104,7 @@ export function createSharing({ services: { agy }, values, emit }: Dependencies)
   };
 
   /** What a session's private folder gets. `warnings` name what the user meant to share and that cannot be. */
-  async function furnishing(): Promise<(Furnishing & { warnings: string[]; hasHttpServer: boolean }) | null> {
+  async function furnishing(): Promise<Furnishing | null> {
     const { folders, servers: all } = choices();
     const servers = all.filter(({ enabled }) => enabled);
     const selection = await select(folders);

@@ -132,6 +132,8 @@ test('the commands give quota, usage as JSON and CSV, and take back the prices t
 
   const { value: prices } = await json('prices');
   prices[0].output = 11;
-  const { stdout } = await spawn(['prices', 'set', '-', '--json'], { input: JSON.stringify(prices) });
+  const { stdout } = await spawn(['prices', 'set', '-', '--json'], {
+    input: Buffer.from(`\ufeff${JSON.stringify(prices)}`, 'utf16le'),
+  });
   expect(JSON.parse(stdout)).toEqual(prices);
 });

@@ -36,7 +36,7 @@ export function DailyChart({ points, measure }: { points: DailyPoint[]; measure:
       <Tooltip
         filterNull={false}
         isAnimationActive={false}
-        cursor={{ fill: 'var(--color-hover)' }}
+        cursor={{ fill: 'var(--color-hover)', stroke: 'none' }}
         content={({ label }) => <DayCard point={points.find(({ day }) => day === label)} />}
       />
       {bars.map(({ key, colour }) => (

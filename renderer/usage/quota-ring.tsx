@@ -2,6 +2,7 @@ import { Popover } from '@base-ui/react/popover';
 import { clsx } from 'clsx';
 import { RotateCw } from 'lucide-react';
 import { formatLeft, groupOfModel, leadingGroup, leftInGroup, type Quota } from '#shared/quota.ts';
+import { useItem } from '../cockpit/store.ts';
 import { call } from '../state/connection.ts';
 import { useRoute } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
@@ -20,11 +21,10 @@ import { quotaSource, readQuota, toneOf } from './quota-state.ts';
 /** Opening the panel is asking, but not again so soon. */
 const FRESH_MS = 60_000;
 
-/** For the top bar. Without `model` it follows the open session's, and with none shows the tightest group. */
-export function QuotaRing({ model: given }: { model?: string | null }) {
-  const sessionId = useRoute((route) => (route.view === 'session' ? route.id : null));
-  const ofSession = useApp((app) => app.sessions.find(({ id }) => id === sessionId)?.model ?? null);
-  const model = given ?? ofSession;
+/** For the top bar. It follows the model of the open session or conversation, and with none shows the tightest group. */
+export function QuotaRing() {
+  const shown = useItem(useRoute((route) => ('id' in route ? route.id : null)));
+  const model = shown?.session?.model ?? shown?.card?.model ?? null;
   const quota = useSource(quotaSource).value?.quota ?? null;
   const { run, busy, failure } = useAction();
 

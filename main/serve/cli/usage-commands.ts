@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { z } from 'zod';
 import type { Prices } from '#shared/contract/usage.ts';
@@ -8,7 +9,6 @@ import { formatLeft, formatReset, formatSpan, leftIn, windowName, type Quota } f
 import { COST_NOTICE, formatHitRate, GROUPINGS, groupRows, usageCsv } from '#shared/usage.ts';
 import type { Grouping, SessionCost, Tally, UsageReport } from '#shared/usage.ts';
 import { table, type Cli } from './cli.ts';
-import { readText } from './inputs.ts';
 
 function describeQuota({ groups, fetchedAt }: Quota): string {
   const now = Date.now();
@@ -72,9 +72,9 @@ function printPrices(cli: Cli, { prices, edited }: Prices): void {
 /** The host checks what is in the list. */
 async function readPrices(file: string): Promise<Price[]> {
   try {
-    const list: unknown = JSON.parse(
-      (file === '-' ? await readText(file) : await readFile(file, 'utf8')).replace(/^\ufeff/, ''),
-    );
+    const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file));
+    // Windows PowerShell's > writes UTF-16.
+    const list: unknown = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
     if (Array.isArray(list)) return list as Price[];
     throw new Error('it is not a list');
   } catch (error) {
