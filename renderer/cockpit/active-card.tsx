@@ -18,7 +18,7 @@ export function ActiveCard({ item }: { item: Item }) {
         <CardHeader item={item} large />
         <Previews item={item} lines="line-clamp-2 wrap-anywhere" />
       </div>
-      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 border-t px-3.5 py-3 tabular-nums @xl:grid-cols-3">
+      <dl className="grid grid-cols-[4fr_3fr] gap-x-4 gap-y-2 border-t px-3.5 py-3 tabular-nums @xl:grid-cols-3">
         <Health item={item} />
         <Context item={item} />
         <Tokens item={item} />
@@ -31,7 +31,7 @@ export function ActiveCard({ item }: { item: Item }) {
         )}
         <SubagentsChip item={item} />
         <GapsChip item={item} />
-        <Origin item={item} />
+        <Origin item={item} className="basis-16" />
         {card && (
           <Button variant="ghost" icon={History} className="relative" onClick={() => openDialog('history', item.key)}>
             <span className="@max-md:sr-only">History</span>

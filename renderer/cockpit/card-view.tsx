@@ -61,7 +61,7 @@ export const CardView = memo(function CardView({ item }: { item: Item }) {
           </Chip>
         )}
         <GapsChip item={item} />
-        <Origin item={item} />
+        <Origin item={item} className="@md:basis-20" />
       </div>
     </article>
   );
@@ -162,10 +162,10 @@ export function GapsChip({ item }: { item: Item }) {
   );
 }
 
-export function Origin({ item: { card, session, model } }: { item: Item }) {
+export function Origin({ item: { card, session, model }, className }: { item: Item; className: string }) {
   const product = session ? 'Gimbal' : card?.product && PRODUCTS[card.product];
   return (
-    <span className="min-w-0 flex-1 basis-20 truncate @md:text-right">
+    <span className={clsx('min-w-0 grow truncate @md:text-right', className)}>
       {[model, product].filter(Boolean).join(' · ')}
     </span>
   );

@@ -15,7 +15,7 @@ export interface Tally {
   latest: number;
 }
 
-export function tallyOf(items: Item[]): Tally {
+function tallyOf(items: Item[]): Tally {
   const live = items.reduce<LiveState>((most, item) => moreUrgent(most, item.live), 'idle');
   return {
     count: items.length,

@@ -29,7 +29,7 @@ test.each([
 ])('%i behind', (behind, atLeast, words) => expect(driftWords({ state: 'known', behind, atLeast })).toBe(words));
 
 test.each([
-  ['## Done ### **Fixed** [`cart.ts`](file:///shop/cart.ts#L3).', 'Done Fixed cart.ts.'],
+  ['## Done --- ### **Fixed** [`cart.ts`](file:///shop/cart.ts#L3).', 'Done Fixed cart.ts.'],
   ['See [cart.ts](file:///sho', 'See cart.ts'],
   ['In C# use 2 ** 8 and a[0](x) for src/**/*.cs', 'In C# use 2 ** 8 and a[0](x) for src/**/*.cs'],
 ])('the reply "%s" is previewed as "%s"', (reply, preview) => expect(previewOf(reply)).toBe(preview));

@@ -69,7 +69,7 @@ export function meterBasis({ tokens, estimated, ceiling, ceilingSource, percent 
 export const previewOf = (reply: string): string =>
   reply
     .replaceAll(/\[([^[\]]+)\]\(\w+:[^)]*\)?/g, '$1')
-    .replaceAll(/(?<=^|\s)#{2,6} |^# /g, '')
+    .replaceAll(/(?<=^|\s)(?:#{2,6}|---) |^# /g, '')
     .replaceAll(/\*\*([^\s*/][^*]*)(?:\*\*|$)/g, '$1')
     .replaceAll('`', '');
 

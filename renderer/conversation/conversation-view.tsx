@@ -18,6 +18,7 @@ import { TimePanel } from '../timeline/time-panel.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import type { Reveal } from '../timeline/use-timeline-state.ts';
 import { Button, IconButton } from '../ui/button.tsx';
+import { useWiderThan } from '../ui/hooks.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Empty, InlineError, Pending } from '../ui/states.tsx';
 import { Badge } from '../ui/status.tsx';
@@ -91,6 +92,7 @@ function OpenConversation({ detail, route, session }: OpenConversationProps) {
   const { reveal, onReveal } = useReveal(route);
   const waiting = item.live === 'permission' || item.live === 'question';
   const host = useMemo(() => ({ folder, waiting }), [folder, waiting]);
+  const roomy = useWiderThan(900);
   useSeen(card);
 
   const tabs = [
@@ -112,7 +114,7 @@ function OpenConversation({ detail, route, session }: OpenConversationProps) {
       actions={
         <>
           <output aria-label="Status" className="mr-1 flex">
-            <ItemMark item={item} />
+            <ItemMark item={item} quiet={!roomy} />
           </output>
           <ContextMark card={card} />
           <Menu align="end" trigger={<IconButton icon={Ellipsis} label="Conversation actions" />}>
