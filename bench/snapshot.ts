@@ -9,6 +9,8 @@ import { percentile, timed } from './support/measure.ts';
 const FILES = 20_000;
 const ROUNDS = 21;
 const TARGET = 2;
+/** git reads again every file from the same second as its index, which would skew both sides. */
+const SETTLE_MS = 1100;
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'gimbal-bench-')));
 const cwd = join(root, 'project');
@@ -23,8 +25,7 @@ try {
     writeFileSync(fileOf(n), `export const value${n} = ${n};\n`.repeat(40));
   }
   writeFileSync(join(cwd, '.gitignore'), 'node_modules/\ndist/\n*.log\n');
-  // git reads again every file that is as new as its index, which would flatter the comparison.
-  await sleep(1100);
+  await sleep(SETTLE_MS);
   await git('init', '--quiet');
   await git('add', '.');
   await git(
@@ -44,10 +45,16 @@ try {
   console.log(`First snapshot of ${FILES} files: ${Math.round(await timed(take))} ms`);
   await take();
 
+  const restarts = [];
+  for (let round = 0; round < 5; round++)
+    restarts.push(await timed(() => new Snapshots(join(root, 'data'), () => 100_000).take({ project: cwd, cwd }, env)));
+  console.log(`After a restart, reading the ignore rules again: ${Math.round(percentile(restarts, 0.5))} ms`);
+
   for (const edits of [0, 10]) {
     const [statuses, takes]: [number[], number[]] = [[], []];
     for (let round = 0; round < ROUNDS; round++) {
       for (let n = 0; n < edits; n++) appendFileSync(fileOf(n * 1999), `// ${round}\n`);
+      if (edits > 0) await sleep(SETTLE_MS);
       statuses.push(await timed(() => git('status')));
       takes.push(await timed(take));
     }

@@ -142,7 +142,7 @@ test('undo previews, spares a conflict, is redone, and tells the agent', async (
   await page.getByRole('switch', { name: 'Tell the agent' }).click();
   await gimbal.inspect('offer');
   await gimbal.send('Try another way');
-  await expect(gimbal.timeline).toContainText('I undid your changes to `src/price.js`.');
+  await expect(gimbal.timeline).toContainText('I undid your changes to "src/price.js".');
   await expect(page.getByRole('region', { name: 'Undone changes' })).toBeHidden();
 });
 

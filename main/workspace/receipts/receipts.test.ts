@@ -189,7 +189,7 @@ describe('undo', () => {
     await expect(call('undo.undo', { sessionId, paths: ['../a'] })).rejects.toMatchObject({ kind: 'usage' });
     expect((await call('undo.undo', { sessionId, paths: ['a'] })).restored).toEqual(['a']);
     expect([readText(workspace, 'a'), readText(workspace, 'b')]).toEqual([numbered(20, { 19: 'user' }), 'text']);
-    expect(await call('undo.note', { sessionId })).toContain('`a`');
+    expect(await call('undo.note', { sessionId })).toContain('changes to "a".');
     expect((await call('undo.undo', { sessionId, paths: ['a'] })).plan).toEqual([]);
 
     await call('undo.redo', { sessionId });
@@ -251,7 +251,7 @@ describe('review', () => {
     ]);
     expect(again.reason.message).toContain('no comments');
     const prompt = (await steps(await wait(sent.value))).findLast(({ role }) => role === 'user').text;
-    expect(prompt).toContain('`a:1`\n\n> `one`\n\nSay two\n\n`passing:1`');
+    expect(prompt).toContain('a:1\n> one\nSay two\n\npassing:1');
     expect((await call('receipts.get', { sessionId, turnId })).review).toBe('changes-requested');
   });
 });

@@ -1,6 +1,6 @@
 import type { Caller } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
-import { code } from '#shared/handoff-markdown.ts';
+import { onOneLine } from '#shared/handoff-markdown.ts';
 import type { FileComparison, LineComment } from '#shared/receipts.ts';
 import type { Turn } from '#shared/sessions.ts';
 import type { Context } from '../context.ts';
@@ -18,8 +18,8 @@ interface Which {
 function followUp(comments: LineComment[]): string {
   const inOrder = comments.toSorted((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
   const parts = inOrder.map(({ path, line, side, quote, text }) => {
-    const where = `${code(`${path}:${line}`)}${side === 'before' ? ', as it was before your change' : ''}`;
-    return [where, ...(quote.trim() ? [`> ${code(quote)}`] : []), text].join('\n\n');
+    const where = `${path}:${line}${side === 'before' ? ', as it was before your change' : ''}`;
+    return [onOneLine(where), ...(quote.trim() ? [`> ${onOneLine(quote)}`] : []), text].join('\n');
   });
   return ['I reviewed your changes. Please address each of these comments.', ...parts].join('\n\n');
 }

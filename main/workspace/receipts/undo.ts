@@ -1,5 +1,4 @@
 import { GimbalError } from '#shared/errors.ts';
-import { code } from '#shared/handoff-markdown.ts';
 import { plural, someOf, type UndoResult } from '#shared/receipts.ts';
 import { existingFolder } from '../../system/folders.ts';
 import { refuseIfRunningIn, type Context } from '../context.ts';
@@ -116,7 +115,9 @@ export function undoNote({ evidence, sessions }: Context, sessionId: string): st
   const since = sessions.records.store.lastStartedTurn(sessionId)?.startedAt ?? 0;
   const turns = evidence.summaries(sessionId).filter(({ undoneFiles }) => undoneFiles > 0);
   const moves = turns.flatMap(({ turnId }) => evidence.get(turnId)?.undone ?? []);
-  const paths = new Set(moves.filter(({ at, isNews }) => isNews && at >= since).map(({ path }) => code(path)));
+  const paths = new Set(
+    moves.filter(({ at, isNews }) => isNews && at >= since).map(({ path }) => JSON.stringify(path)),
+  );
   if (paths.size === 0) return null;
   return `I undid your changes to ${someOf([...paths], NAMED_IN_NOTE)}. Check the files as they are now before you go on.`;
 }

@@ -14,6 +14,7 @@ import { EMPTY_TREE, type SnapshotStore } from './store.ts';
 
 const MOST_NEW_BYTES = 2 * 1024 ** 3;
 const SCAN_MS = 30_000;
+const MOST_IDLE_ENTRIES = 500;
 /** Finding a folder too large can take long. The verdict holds this many times as long, so that not every turn waits for it. */
 const REFUSAL_HOLDS = 30;
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
@@ -66,6 +67,7 @@ export class Scanner {
   readonly #store: SnapshotStore;
   readonly #folder: string;
   readonly #dataDir: string;
+  readonly #dir: string;
   #scope: Scope | null = null;
   #tree: string | null = null;
   #refusal: { error: GimbalError; cause: string; until: number } | null = null;
@@ -74,6 +76,7 @@ export class Scanner {
     this.#store = store;
     this.#folder = folder;
     this.#dataDir = dataDir;
+    this.#dir = join(store.dir, 'folders', digestOf(folder));
   }
 
   /** One at a time: the caller holds the folder's lock. */
@@ -96,7 +99,7 @@ export class Scanner {
 
   async forget(): Promise<void> {
     [this.#scope, this.#tree] = [null, null];
-    await Promise.all(['index', 'index.lock', 'exclude'].map((kind) => rm(this.#file(kind), { force: true })));
+    await rm(this.#dir, { recursive: true, force: true });
   }
 
   async #take(env: Environment, mostFiles: number): Promise<Snapshot> {
@@ -131,8 +134,9 @@ export class Scanner {
   async #rescope(env: Environment): Promise<Scope> {
     const scope = await readScope(this.#folder, this.#dataDir, env);
     this.#tree = null;
-    await rm(this.#file('index.lock'), { force: true });
-    await writeFile(this.#file('exclude'), scope.excludes);
+    await this.#store.furnish(this.#dir);
+    await rm(join(this.#dir, 'index.lock'), { force: true });
+    await writeFile(join(this.#dir, 'exclude'), scope.excludes);
     const forced = new Set(scope.forced);
     const ignored = splitNul(await this.#git(scope, LIST_IGNORED_BUT_TRACKED));
     await this.#update(
@@ -147,8 +151,10 @@ export class Scanner {
     const status = await this.#git(scope, [...STATUS, '--', ...(scope.prefix ? [scope.prefix] : [])], {
       timeout: SCAN_MS,
     });
-    // The second letter compares the disk with the index. It is blank for nearly every file.
-    const entries = splitNul(status).filter((entry) => entry[1] !== ' ');
+    // The first letter compares the index with the head, and the second the disk with the index.
+    const all = splitNul(status);
+    const entries = all.filter((entry) => entry[1] !== ' ');
+    if (all.length - entries.length > MOST_IDLE_ENTRIES) await this.#moveHead(scope);
     const marked = (letters: string) =>
       entries.flatMap((entry) => (letters.includes(entry.charAt(1)) ? entry.slice(3) : []));
     const changed = marked('?MT');
@@ -159,6 +165,12 @@ export class Scanner {
     const input = joinNul(nested.map((path) => `100644 ${EMPTY_BLOB}\t${path}.gimbal-placeholder`));
     await this.#git(scope, ['update-index', '-z', '--index-info'], { input });
     return this.#scan(scope, entered.union(new Set(nested)));
+  }
+
+  /** `git status` also lists all that differs from the head, which is of no use here and costs a third of its time. */
+  async #moveHead(scope: Scope): Promise<void> {
+    const tree = (await this.#git(scope, ['write-tree'])).trim();
+    await writeFile(join(this.#dir, 'HEAD'), await this.#git(scope, ['commit-tree', '-m', 'Snapshot', tree]));
   }
 
   async #update(scope: Scope, flags: string[], paths: string[]): Promise<void> {
@@ -176,12 +188,8 @@ export class Scanner {
   }
 
   #git({ top }: Scope, args: string[], options?: { input?: string; timeout?: number }): Promise<string> {
-    const view = { top, index: this.#file('index') };
-    return this.#store.text(['-c', `core.excludesFile=${this.#file('exclude')}`, ...args], { ...options, view });
-  }
-
-  #file(kind: string): string {
-    return join(this.#store.dir, 'folders', `${digestOf(this.#folder)}.${kind}`);
+    const view = { top, dir: this.#dir };
+    return this.#store.text(['-c', `core.excludesFile=${join(this.#dir, 'exclude')}`, ...args], { ...options, view });
   }
 }
 

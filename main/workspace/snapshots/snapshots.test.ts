@@ -225,12 +225,23 @@ describe('limits', () => {
     await expect(take()).rejects.toThrow(/snapshotFiles/);
   });
 
+  test('a folder of many files is followed exactly, across a collection of garbage too', async () => {
+    const { cwd, store, take, turn, write, at } = scene();
+    write(Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`many/${n}`, `file ${n}`])));
+    await take();
+    expect(listed((await turn(() => write({ 'many/1': 'once' }))).files)).toEqual(['modified many/1']);
+    expect(listed((await turn(() => write({ 'many/1': 'file 1' }))).files)).toEqual(['modified many/1']);
+    await store.collect(new Set(), new Date(Date.now() + 5000));
+    await (await turn(() => rmSync(at('many/2')))).undo();
+    expect(readText(cwd, 'many/2')).toBe('file 2');
+  });
+
   test('a damaged or locked index is rebuilt', async () => {
     const { store, take, write } = scene();
     write({ a: 'a' });
     const { tree } = await take();
-    const index = readdirSync(join(store.dir, 'folders')).find((name) => name.endsWith('.index'));
-    for (const name of [index, `${index}.lock`]) writeFileSync(join(store.dir, 'folders', name), 'junk');
+    const [folder] = readdirSync(join(store.dir, 'folders'));
+    for (const name of ['index', 'index.lock']) writeFileSync(join(store.dir, 'folders', folder, name), 'junk');
     expect((await take()).tree).toBe(tree);
   });
 });

@@ -1,6 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
 import { execa } from 'execa';
 import { GimbalError } from '#shared/errors.ts';
 import { makePrivateDir } from '../../core/paths.ts';
@@ -8,11 +8,13 @@ import { joinNul } from '../repository.ts';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';
 
+const NO_HEAD = 'ref: refs/heads/unused\n';
+
 const FOLDS_CASE = process.platform === 'darwin' || process.platform === 'win32';
 
 // The repository is laid out by hand, so that no template, hook or default of the user's git gets into it.
 const LAYOUT = {
-  HEAD: 'ref: refs/heads/unused\n',
+  HEAD: NO_HEAD,
   config: `[core]
   repositoryFormatVersion = 0
   fileMode = ${process.platform !== 'win32'}
@@ -20,6 +22,9 @@ const LAYOUT = {
   precomposeUnicode = true
   longPaths = true
   looseCompression = 1
+[user]
+  name = Gimbal
+  email = gimbal@localhost
 [index]
   version = 4
   skipHash = true
@@ -30,8 +35,8 @@ const LAYOUT = {
 
 interface RunOptions {
   input?: string | Uint8Array;
-  /** The folder that git looks at, and the index that remembers it. */
-  view?: { top: string; index: string };
+  /** The folder that git looks at, and the directory from `furnish` that remembers it. */
+  view?: { top: string; dir: string };
   timeout?: number;
   /** The highest exit code that is an answer. */
   worstExit?: number;
@@ -47,6 +52,13 @@ export class SnapshotStore {
     this.#signal = signal;
     for (const name of ['objects', 'refs', 'info', 'folders']) mkdirSync(join(dir, name), { recursive: true });
     for (const [name, text] of Object.entries(LAYOUT)) writeFileSync(join(dir, name), text);
+  }
+
+  /** Gives `dir` an index and a head of its own over this store's objects, as git does for a worktree. */
+  async furnish(dir: string): Promise<void> {
+    await mkdir(dir, { recursive: true });
+    await writeFile(join(dir, 'commondir'), `${relative(dir, this.dir).replaceAll(sep, '/')}\n`);
+    if (!existsSync(join(dir, 'HEAD'))) await writeFile(join(dir, 'HEAD'), NO_HEAD);
   }
 
   async text(args: string[], options?: RunOptions): Promise<string> {
@@ -90,7 +102,8 @@ export class SnapshotStore {
 
   treeOf(files: { path: string; id: string; mode: string }[]): Promise<string> {
     return this.#inScratch(async (dir) => {
-      const view = { top: dir, index: join(dir, 'index') };
+      await this.furnish(dir);
+      const view = { top: dir, dir };
       const input = joinNul(files.map(({ path, id, mode }) => `${mode} ${id}\t${path}`));
       await this.#run(['update-index', '-z', '--index-info'], { view, input });
       return (await this.text(['write-tree'], { view })).trim();
@@ -100,9 +113,12 @@ export class SnapshotStore {
   /** Packs `keep` and what the indexes hold, and drops whatever else was written before `olderThan`. */
   async collect(keep: Set<string>, olderThan: Date): Promise<void> {
     const ids = new Set(keep);
-    for (const name of (await readdir(join(this.dir, 'folders'))).filter((each) => each.endsWith('.index'))) {
-      const view = { top: this.dir, index: join(this.dir, 'folders', name) };
-      ids.add((await this.text(['write-tree'], { view })).trim());
+    for (const name of await readdir(join(this.dir, 'folders'))) {
+      const dir = join(this.dir, 'folders', name);
+      if (!existsSync(join(dir, 'index'))) continue;
+      // A head is only a short cut, and would keep old contents alive.
+      await writeFile(join(dir, 'HEAD'), NO_HEAD);
+      ids.add((await this.text(['write-tree'], { view: { top: dir, dir } })).trim());
     }
     ids.delete(EMPTY_TREE);
     await writeFile(join(this.dir, 'packed-refs'), [...ids].map((id) => `${id} refs/keep/${id}\n`).join(''));
@@ -121,7 +137,7 @@ export class SnapshotStore {
   async #run(args: string[], { input = '', view, timeout = 300_000, worstExit = 0 }: RunOptions = {}) {
     const { PATH, SystemRoot } = process.env;
     const isolation = { HOME: this.dir, GIT_CONFIG_NOSYSTEM: '1', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
-    const looking = view && { GIT_WORK_TREE: view.top, GIT_INDEX_FILE: view.index };
+    const looking = view && { GIT_WORK_TREE: view.top, GIT_DIR: view.dir };
     const result = await execa('git', ['-C', view?.top ?? this.dir, ...args], {
       env: { PATH, SystemRoot, GIT_DIR: this.dir, ...isolation, ...looking },
       extendEnv: false,

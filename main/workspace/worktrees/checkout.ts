@@ -24,7 +24,7 @@ function slugOf(title: string): string {
 }
 
 /** Where a worktree of `project` would start from. */
-export async function startingPoint(project: string, env: Environment) {
+async function startingPoint(project: string, env: Environment) {
   const repository = new Repository(project, env);
   const [prefix, base] = await Promise.all([repository.prefix(), repository.head()]);
   if (prefix === null)
