@@ -100,6 +100,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
     emit,
     trash,
     isDriven: (conversationId) => sessions.isDriven(conversationId),
+    release: (conversationId) => sessions.releaseConversation(conversationId),
     isWatched: () => windows.size > 0,
   });
   const handoff = createHandoff({ services, sessions, history });

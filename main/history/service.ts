@@ -18,6 +18,8 @@ export interface HistoryDeps {
   emit: (change: HistoryChange, key?: string) => void;
   /** Whether a session of Gimbal's has a turn running in the conversation. Null when it has no session. */
   isDriven: (conversationId: string) => boolean | null;
+  /** Ends the idle agy of the conversation's session, if it has one. */
+  release?: (conversationId: string) => Promise<void>;
   /** Whether a window is attached. */
   isWatched: () => boolean;
   trash: (path: string) => Promise<void>;
@@ -48,6 +50,8 @@ async function deleteConversation(engine: EngineLink, deps: HistoryDeps, id: str
       `${who} is still working or waiting for you. Stop it first, or archive it instead.`,
     );
   }
+  // A warm agy could write its files again, or hold them locked.
+  await deps.release?.(id);
   // Subagents first: if one fails, the parent is still there to try again with.
   const paths = family.toReversed().flatMap((member) => member.paths);
   try {

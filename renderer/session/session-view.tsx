@@ -1,5 +1,5 @@
 import { Ellipsis, SearchX } from 'lucide-react';
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import type { Session } from '#shared/sessions.ts';
 import { ChangesPanel } from '../changes/changes-panel.tsx';
 import { useItem } from '../cockpit/store.ts';
@@ -17,7 +17,7 @@ import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { TimePanel } from '../timeline/time-panel.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
-import { useWindowEvent } from '../ui/hooks.ts';
+import { useFocused } from '../ui/hooks.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
@@ -106,9 +106,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
 }
 
 function useMarkRead({ id, unread }: Session): void {
-  const [focused, setFocused] = useState(() => document.hasFocus());
-  useWindowEvent('focus', () => setFocused(true));
-  useWindowEvent('blur', () => setFocused(false));
+  const focused = useFocused();
   useEffect(() => {
     if (unread && focused) attempt(call('sessions.markRead', { sessionId: id }));
   }, [id, unread, focused]);

@@ -54,3 +54,10 @@ export function useOrphanedFocus(adopt: () => void): void {
     if (focused.current?.isConnected === false && document.activeElement === document.body) adopt();
   });
 }
+
+export function useFocused(): boolean {
+  const [focused, setFocused] = useState(() => document.hasFocus());
+  useWindowEvent('focus', () => setFocused(true));
+  useWindowEvent('blur', () => setFocused(false));
+  return focused;
+}
