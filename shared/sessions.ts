@@ -50,6 +50,8 @@ export interface Turn {
   status: TurnStatus;
   /** A queued prompt that waits for a person to send it, after Stop or a restart. */
   held: boolean;
+  /** What it changes in its session when it starts. The turns before it keep their own. */
+  pending?: { mode?: Mode; check?: string };
   /** The start of the prompt. The whole is its first step, or `queue.prompt` while it waits. */
   promptPreview: string;
   images: ImageRef[];

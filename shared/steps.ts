@@ -104,6 +104,8 @@ interface StepPlace {
   sourceIndexes?: number[];
   /** In steps read from a transcript: the cost of the model call, on the first step that the call produced. */
   usage?: Usage;
+  /** In a live trace: a call that a subagent made. */
+  bySubagent?: true;
   /** Fields that came with it and that Gimbal has no meaning for. */
   unknownFields?: JsonObject;
 }

@@ -3,9 +3,19 @@ import type { JsonObject } from '#shared/json.ts';
 const SECONDS_PER_STEP = 9;
 const BASE_CONTEXT = 14_200;
 
+const FILLER = '(a line of simulated output)\n';
+
+/** The breakdown weighs results by their bytes. Those that a compaction dropped stay short, to keep the demo small. */
+function atFullSize(line: JsonObject, tokens: number | undefined): JsonObject {
+  if (tokens === undefined || typeof line.content !== 'string') return line;
+  return { ...line, content: `${line.content}\n${FILLER.repeat((tokens * 4) / FILLER.length)}` };
+}
+
 /** Writes an invented conversation step by step, with a context that grows and compacts as a real one does. */
 export class DemoTranscript {
   readonly #lines: JsonObject[] = [];
+  /** The results still in context, with the tokens that each stands for. */
+  readonly #resultTokens = new Map<number, number>();
   #context = 0;
   #unread = BASE_CONTEXT;
   #seed: number;
@@ -54,7 +64,9 @@ export class DemoTranscript {
   call(name: string, args: JsonObject, output?: string, tokens = 300): this {
     this.#planner({ tool_calls: [{ name, args }] });
     this.#unread += tokens;
-    return output === undefined ? this : this.#add('MODEL', 'GENERIC', { content: output });
+    if (output === undefined) return this;
+    this.#resultTokens.set(this.#lines.length, tokens);
+    return this.#add('MODEL', 'GENERIC', { content: output });
   }
 
   message(sender: string, text: string): this {
@@ -67,6 +79,7 @@ export class DemoTranscript {
   compact(summary: string): this {
     const usage = { input_tokens: this.contextTokens, cache_read_tokens: 0, output_tokens: this.between(1800, 3200) };
     this.#context = 0;
+    this.#resultTokens.clear();
     this.#unread = BASE_CONTEXT + usage.output_tokens;
     return this.#add('SYSTEM', 'CHECKPOINT', {
       ...usage,
@@ -78,7 +91,10 @@ export class DemoTranscript {
   toJsonl(endsAt: number): string {
     const time = (at: number) => new Date(endsAt - (this.#lines.length - 1 - at) * SECONDS_PER_STEP * 1000);
     return this.#lines
-      .map((line, at) => `${JSON.stringify({ ...line, created_at: `${time(at).toISOString().slice(0, 19)}Z` })}\n`)
+      .map(
+        (line, at) =>
+          `${JSON.stringify({ ...atFullSize(line, this.#resultTokens.get(at)), created_at: `${time(at).toISOString().slice(0, 19)}Z` })}\n`,
+      )
       .join('');
   }
 }

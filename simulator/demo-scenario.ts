@@ -194,6 +194,15 @@ You are taking over **tabsplit**, a small JavaScript library that splits a bill.
   ],
 };
 
+const passTheLiveTest: ScriptedTurn = {
+  when: 'gimbal-denied',
+  actions: [
+    { tool: 'run_command', args: { CommandLine: 'echo gimbal-allowed' } },
+    { tool: 'run_command', args: { CommandLine: 'echo gimbal-denied' } },
+    { say: 'done' },
+  ],
+};
+
 const elsewhere: ScriptedTurn = {
   actions: [{ say: 'I am a simulation, and only know the sample project, **tabsplit**. Choose it to see me work.' }],
 };
@@ -205,6 +214,7 @@ export const DEMO_SCENARIO: Scenario = {
   log: false,
   turns: [
     writeAHandoff,
+    passTheLiveTest,
     askAboutTips,
     delegateAReview,
     tryToPush,

@@ -12,6 +12,8 @@ export interface Scenario {
   effectiveModel?: string;
   /** Whether `hooks.json` files are read. Default `load`. */
   hooks?: 'load' | 'ignore';
+  /** Run a call unasked although a hook said `force_ask`. */
+  ignoresForceAsk?: boolean;
   /** Whether a write inside the workspace needs permission in `default` mode. Default false, as recorded. */
   writesAsk?: boolean;
   /** Where conversations are kept. Default: `gemini` in the install folder. */

@@ -109,7 +109,7 @@ export class AgyChild {
   }
 
   async kill(): Promise<void> {
-    if (this.family) await killFamily(this.family, { stillOurs: this.#running });
+    if (this.family) await killFamily(this.family, this.#running ? 'running' : 'just-exited');
     await this.exited;
   }
 

@@ -13,6 +13,7 @@ export interface CallRef {
   key: string;
   name: string;
   args: JsonObject;
+  bySubagent?: boolean;
 }
 
 /** The whole state of a call, as far as agy has told it. */

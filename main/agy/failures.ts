@@ -39,7 +39,7 @@ function resetTime(text: string, now: number): number | undefined {
 const sentence = (text: string) => (/[.!?]$/.test(text) ? text : `${text}.`);
 
 /** The line of stderr that says what went wrong, if one does. */
-function complaintIn(stderr: string): string | null {
+export function complaintIn(stderr: string): string | null {
   const lines = stderr.split(/\r?\n/);
   const report = lines.findLast((line) => line.startsWith('AGY_ERROR:'));
   const summary = asString(parseObject(report?.slice('AGY_ERROR:'.length) ?? '')?.short_error);
@@ -91,16 +91,25 @@ export function exitFailure({ code, signal, problem }: Exit, stderr: string): Ou
   return failure({ kind: 'crash', message: `${message} Send a follow-up to carry on.` }, stderr);
 }
 
+export const QUOTA_NOTICE = 'Usage Limit Reached';
+
 /** Quota and verification trouble can come dressed as the agent's reply. */
-const NOTICES = ['Usage Limit Reached', 'Verification Required', 'Individual quota reached'];
+const NOTICES = [QUOTA_NOTICE, 'Verification Required', 'Individual quota reached'];
 
 const withoutMarkup = (reply: string) => reply.replace(/^\P{L}{0,12}/u, '');
 
-export const isNotice = (reply: string): boolean => NOTICES.some((notice) => withoutMarkup(reply).startsWith(notice));
-
 /** For a reply that is still arriving. */
-export const mayBeNotice = (start: string): boolean =>
-  isNotice(start) || NOTICES.some((notice) => notice.startsWith(withoutMarkup(start)));
+export function mayBeNotice(start: string): boolean {
+  const words = withoutMarkup(start);
+  return NOTICES.some((notice) => words.startsWith(notice) || notice.startsWith(words));
+}
+
+/** An agent may head a real answer with the same words, so the rest has to fit too. */
+export function isNotice(reply: string): boolean {
+  const words = withoutMarkup(reply).trim();
+  const fits = NOTICES.includes(words) || /quota|reset|account|subscription|google/i.test(words);
+  return words.length < 1000 && fits && NOTICES.some((notice) => words.startsWith(notice));
+}
 
 /** The notice itself is already in the trace, so the message repeats only its heading. */
 export function noticeFailure(notice: string): Outcome {

@@ -45,7 +45,12 @@ export function readHook(event: HookEvent, payload: JsonObject): Hook {
 export function callOfHook({ call, conversationId }: Hook, driver: DriverKind, isSubagent: boolean): CallRef {
   const byIndex = streamCallKey(call.stepIndex);
   const key = driver === 'acp' ? (call.id ?? byIndex) : byIndex;
-  return { key: isSubagent ? `${conversationId}:${key}` : key, name: call.name, args: call.args };
+  return {
+    key: isSubagent ? `${conversationId}:${key}` : key,
+    name: call.name,
+    args: call.args,
+    bySubagent: isSubagent,
+  };
 }
 
 export type HookReply =

@@ -16,6 +16,9 @@ export function dataDirOf(env: Environment): string {
 
 export const geminiDirOf = (env: Environment): string => resolve(env.GIMBAL_GEMINI_DIR || join(homeOf(env), '.gemini'));
 
+/** A bare name is left to PATH, and a leading `~` to the home of whoever runs it. */
+export const fullProgramPath = (path: string): string => (/^[^~].*[\\/]/.test(path) ? resolve(path) : path);
+
 export function makePrivateDir(dir: string): string {
   try {
     mkdirSync(dir, { recursive: true, mode: 0o700 });

@@ -1,3 +1,4 @@
+import { redact } from '#shared/redact.ts';
 import type { CheckResult } from '#shared/sessions.ts';
 import { HOW_TO_AUTOMATE, type Settings } from '#shared/settings.ts';
 import type { Outcome } from '../agy/driver.ts';
@@ -68,10 +69,10 @@ export class StopCheck {
   async #run(): Promise<CheckResult> {
     const { command, cwd, run, ledger } = this.#deps;
     const runs = (run.turn.check?.runs ?? 0) + 1;
-    run.update({ check: { command, status: 'running', exitCode: null, output: '', runs } });
+    run.update({ check: { command: redact(command), status: 'running', exitCode: null, output: '', runs } });
     const ended = await runShellCommand(command, { cwd, env: run.options.env, signal: run.signal, ledger });
     const status = ended.exitCode === 0 ? 'passed' : run.signal.aborted ? 'interrupted' : 'failed';
-    const check = { command, status, ...ended, runs } as const;
+    const check = { command: redact(command), status, ...ended, runs } as const;
     run.update({ check });
     return check;
   }

@@ -98,6 +98,7 @@ export class Supervisor {
     const verdict = await this.#judge(call, artifactDir);
     // Over ACP the question comes back as a permission request, which can wait for ever. A web search never does.
     if (verdict.decision === 'ask' && this.#driver === 'acp' && call.name !== 'search_web') {
+      this.#watch?.expectRequest(step);
       return { kind: 'ask', reason: verdict.reason, cwd };
     }
     const ruling = await this.#settle(call, step, verdict, { signal, timeoutMs: WAIT_IN_HOOK_MS });

@@ -29,6 +29,8 @@ export class TurnWatch {
   readonly #loops = new LoopWatch();
   /** The calls that came to a gate, or that were judged after the fact. */
   readonly #accounted = new WeakSet<CallStep>();
+  /** The calls that agy was told to ask about. */
+  readonly #mustAsk = new WeakSet<CallStep>();
   readonly #audits: Promise<void>[] = [];
   #heard = false;
   #modelIsKnown = false;
@@ -90,12 +92,18 @@ export class TurnWatch {
     this.#deps.check?.invalidate();
   }
 
+  expectRequest(step: CallStep): void {
+    this.#mustAsk.add(step);
+  }
+
   /** The driver reported on a call. */
   reported(event: CallEvent, step: CallStep): void {
     this.progressed(step);
     if (!this.#accounted.has(step)) this.#deps.check?.invalidate();
     if (!this.#deps.live.session.guarded) return;
     if (hasRun(event) && step.ruling?.decision === 'deny') return this.#slippedPast(event, step.ruling.reason);
+    if (hasRun(event) && !step.ruling && this.#mustAsk.has(step))
+      return this.#slippedPast(event, 'It needed your approval, and agy did not ask.');
     if (hasRun(event)) this.#audit(event, step);
     else if (this.#deps.run.turn.guard === 'approvals-only') {
       setTimeout(() => step.status === 'running' && this.#audit(event, step), UNASKED_MS).unref();
@@ -146,7 +154,7 @@ export class TurnWatch {
   }
 
   #slippedPast({ name, args }: CallRef, reason: string): void {
-    const message = `A forbidden call ran although the guard had not let it: ${name} (${preview(toolSubject(name, args))}). The turn was stopped; look at what it did. ${reason}`;
+    const message = `A call ran although the guard had not let it: ${name} (${preview(toolSubject(name, args))}). The turn was stopped; look at what it did. ${reason}`;
     this.#deps.run.stop({ status: 'failed', error: { kind: 'unsupervised', message } });
   }
 

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Caller } from '#shared/contract/call.ts';
 import { GimbalError, type Failure } from '#shared/errors.ts';
 import { hostLogOf } from '../core/log.ts';
-import { dataDirOf, makePrivateDir } from '../core/paths.ts';
+import { dataDirOf, fullProgramPath, makePrivateDir } from '../core/paths.ts';
 import { entryPath } from '../entries.ts';
 import { tryToConnect, type Client } from './client.ts';
 import { hostIsStuck } from './wire.ts';
@@ -23,11 +24,11 @@ function startHost(dataDir: string, env: Caller['env']): Promise<HostReport> {
     detached: true,
     windowsHide: true,
   });
-  return new Promise<HostReport>((resolve, reject) => {
-    child.once('message', (report: HostReport) => resolve(report));
+  return new Promise<HostReport>((settle, reject) => {
+    child.once('message', (report: HostReport) => settle(report));
     child.once('error', reject);
     child.once('close', (code, signal) =>
-      resolve({
+      settle({
         kind: 'host_lost',
         message: `Gimbal's host ended as it started (${signal ?? code}). See ${hostLogOf(dataDir)}.`,
       }),
@@ -38,8 +39,19 @@ function startHost(dataDir: string, env: Caller['env']): Promise<HostReport> {
   });
 }
 
+/** The host runs in another folder, where a relative path would mean something else. */
+function withFullPaths(env: Caller['env']): Caller['env'] {
+  const { GIMBAL_AGY: agy, GIMBAL_GEMINI_DIR: geminiDir } = env;
+  return {
+    ...env,
+    ...(agy && { GIMBAL_AGY: fullProgramPath(agy) }),
+    ...(geminiDir && { GIMBAL_GEMINI_DIR: resolve(geminiDir) }),
+  };
+}
+
 /** Connects to the host, starting a windowless one if the app is not running. */
-export async function reachHost(caller: Omit<Caller, 'signal'>): Promise<Client> {
+export async function reachHost(who: Omit<Caller, 'signal'>): Promise<Client> {
+  const caller = { ...who, env: withFullPaths(who.env) };
   const dataDir = realpathSync.native(makePrivateDir(dataDirOf(caller.env)));
   const deadline = Date.now() + PATIENCE_MS;
   let lastStart = 0;

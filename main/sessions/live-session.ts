@@ -156,11 +156,19 @@ export class LiveSession {
     const { records, images, db } = this.#services;
     const text = records.store.queuedPrompt(run.turn.id);
     const number = (records.store.lastStartedTurn(this.#id)?.number ?? 0) + 1;
+    const { mode = this.session.mode, check = this.session.check } = run.turn.pending ?? {};
+    records.update(this.#id, { mode, check });
     this.#current = { run, watch: this.#supervisor.beginTurn(run), isCompaction: /^\s*\/compact\b/.test(text) };
     db.transaction(() => {
       this.recorder.beginTurn(number);
       this.#recordPrompt(text, run.turn.images);
-      run.update({ number, status: 'running', startedAt: Date.now(), conversationId: this.session.conversationId });
+      run.update({
+        pending: undefined,
+        number,
+        status: 'running',
+        startedAt: Date.now(),
+        conversationId: this.session.conversationId,
+      });
       this.trace.flush();
     })();
     return { text, images: images.forPrompt(run.turn.images) };
@@ -266,6 +274,7 @@ export class LiveSession {
         if (!event.fromAgy && !isCompaction) watch?.modelSpoke();
         return this.recorder.text(event);
       case 'call': {
+        if (this.recorder.finishEarlierCall(event)) return;
         watch?.modelSpoke();
         const step = this.recorder.call(event);
         return watch?.reported(event, step);

@@ -27,6 +27,16 @@ test('queued prompts can be edited and removed, and run in order', async () => {
   await expect(call('queue.edit', { turnId: one.id, prompt: 'Late' })).rejects.toMatchObject({ kind: 'not_queued' });
 });
 
+test("a queued prompt's mode and check wait for its turn", async () => {
+  const { call, wait, session, turn, sessionId } = await startHanging();
+  const failing = await call('sessions.send', { sessionId, prompt: 'One', mode: 'bypass', check: 'false' });
+  const passing = await call('sessions.send', { sessionId, prompt: 'Two', check: 'true' });
+  expect(await session(turn)).toMatchObject({ mode: 'agent', check: null });
+  await call('sessions.cancel', { sessionId });
+  expect([(await wait(failing)).status, (await wait(passing)).status]).toEqual(['failed', 'completed']);
+  expect(await session(turn)).toMatchObject({ mode: 'bypass', check: 'true' });
+});
+
 test('Stop in a window holds what is queued until it is released', async () => {
   const { call, queue, wait, sessionId, session, turn } = await startHanging({ attended: true });
   const next = await queue('Next');
@@ -85,6 +95,9 @@ test('waiting for a person does not count against the time limit', async () => {
 test('a conversation has one session', async () => {
   const gimbal = await startGimbal();
   const first = await gimbal.run();
+  await expect(gimbal.start('Go', { conversationId: first.conversationId, guarded: false })).rejects.toThrow(
+    'gimbal followup',
+  );
   expect(await gimbal.run('Again', { conversationId: first.conversationId })).toMatchObject({
     sessionId: first.sessionId,
     number: 2,

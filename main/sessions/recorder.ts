@@ -5,9 +5,11 @@ import type { CallEvent, CallRef, DriverEvent } from '../agy/driver.ts';
 import type { Trace } from './trace.ts';
 
 /** A longer message goes on in a new step at its next line, since each change stores and sends the step whole. */
-const MESSAGE_CHARACTERS = 128 * 1024;
+const MESSAGE_CHARACTERS = 64 * 1024;
 
 export type CallStep = StepOf<'tool' | 'subagent'>;
+
+type TextKind = 'message' | 'thought';
 
 type Witness = 'driver' | 'guard';
 
@@ -39,7 +41,10 @@ export class Recorder {
   #calls = new Map<string, Call>();
   /** The calls that only one of the two has reported so far. */
   #unpaired = new Set<Call>();
-  #text: StepOf<'message' | 'thought'> | null = null;
+  /** The calls that the last turn's end overtook. */
+  #overtaken = new Map<string, Call>();
+  /** A message stays open across thoughts, unknown steps and subagents' calls, any of which can come in mid-word. */
+  readonly #open = new Map<TextKind, StepOf<TextKind>>();
   #stopping = false;
 
   constructor(trace: Trace, lastTurn: number) {
@@ -50,6 +55,7 @@ export class Recorder {
   beginTurn(turn: number): void {
     this.settle();
     this.#turn = turn;
+    this.#overtaken = new Map([...this.#calls].filter(([, { step }]) => step.status === 'interrupted'));
     this.#calls = new Map();
     this.#stopping = false;
   }
@@ -67,7 +73,7 @@ export class Recorder {
   }
 
   add(body: StepBody): void {
-    this.endText();
+    if (body.kind === 'message') this.endText();
     const step = this.#trace.append(body, this.#turn);
     step.endedAt = step.startedAt;
   }
@@ -77,22 +83,33 @@ export class Recorder {
   }
 
   text({ kind, text, unknownFields }: Extract<DriverEvent, { type: 'text' }>): void {
-    const open = this.#text;
-    const isFull = open !== null && open.text.length > MESSAGE_CHARACTERS && open.text.endsWith('\n');
-    if (open?.kind !== kind || isFull) this.endText();
     if (text === '' && !unknownFields) return;
+    if (kind === 'message') this.#close('thought');
     const body = kind === 'message' ? ({ kind, role: 'agent', text: '' } as const) : { kind, text: '' };
-    const step = (this.#text ??= this.#trace.append<typeof body>(body, this.#turn));
-    step.text += text;
+    const step = this.#open.get(kind) ?? this.#trace.append<typeof body>(body, this.#turn);
+    this.#open.set(kind, step);
+    const lineEnd = step.text.length > MESSAGE_CHARACTERS ? text.indexOf('\n') + 1 : 0;
+    step.text += lineEnd > 0 ? text.slice(0, lineEnd) : text;
     keepUnknown(step, unknownFields);
     this.#trace.touch(step);
+    if (lineEnd === 0) return;
+    this.#close(kind);
+    this.text({ type: 'text', kind, text: text.slice(lineEnd) });
   }
 
   endText(): void {
-    if (!this.#text) return;
-    this.#text.endedAt = Date.now();
-    this.#trace.touch(this.#text);
-    this.#text = null;
+    this.#close('thought');
+    this.#close('message');
+  }
+
+  /** A background call can end during the next turn. Says whether this was one. */
+  finishEarlierCall(event: CallEvent): boolean {
+    const earlier =
+      event.status === 'running' || this.#calls.has(event.key) ? undefined : this.#overtaken.get(event.key);
+    if (earlier?.subject !== toolSubject(event.name, event.args)) return false;
+    this.#overtaken.delete(event.key);
+    this.#update(earlier.step, event);
+    return true;
   }
 
   call(event: CallEvent): CallStep {
@@ -100,17 +117,7 @@ export class Recorder {
     const { step } = call;
     // The guard would have spoken before the end.
     if (event.status !== 'running') this.#unpaired.delete(call);
-    if (step.kind === 'subagent') step.agents = event.agents ?? step.agents;
-    else {
-      // The guard hears the arguments whole, where stream-json abridges them.
-      step.args = step.ruling ? { ...event.args, ...step.args } : { ...step.args, ...event.args };
-      step.subject = toolSubject(step.name, step.args);
-      step.output = event.output ?? step.output;
-      step.exitCode = event.exitCode ?? step.exitCode;
-      if (event.diffs?.length) step.diffs = event.diffs;
-    }
-    keepUnknown(step, event.unknownFields);
-    this.#setStatus(step, this.#statusAfter(step, event));
+    this.#update(step, event);
     return step;
   }
 
@@ -133,6 +140,28 @@ export class Recorder {
     if (call?.step.status === 'running' && !call.witnesses.has('driver')) this.#setStatus(call.step, status);
   }
 
+  #close(kind: TextKind): void {
+    const step = this.#open.get(kind);
+    if (!step) return;
+    step.endedAt = Date.now();
+    this.#trace.touch(step);
+    this.#open.delete(kind);
+  }
+
+  #update(step: CallStep, event: CallEvent): void {
+    if (step.kind === 'subagent') step.agents = event.agents ?? step.agents;
+    else {
+      // The guard hears the arguments whole, where stream-json abridges them.
+      step.args = step.ruling ? { ...event.args, ...step.args } : { ...step.args, ...event.args };
+      step.subject = toolSubject(step.name, step.args);
+      step.output = event.output ?? step.output;
+      step.exitCode = event.exitCode ?? step.exitCode;
+      if (event.diffs?.length) step.diffs = event.diffs;
+    }
+    keepUnknown(step, event.unknownFields);
+    this.#setStatus(step, this.#statusAfter(step, event));
+  }
+
   #statusAfter(step: CallStep, event: CallEvent): ToolStatus {
     if (hasRun(event)) return this.#stopping && event.status === 'failed' ? 'interrupted' : event.status;
     // `in_progress` can come back after a refusal or a cancel.
@@ -151,7 +180,7 @@ export class Recorder {
     const byKey = this.#calls.get(ref.key);
     // The guard decides before a call runs, so a finished step under the same key is another call.
     const known = witness === 'driver' || byKey?.step.status === 'running' ? byKey : undefined;
-    const call = known ?? this.#counterpart(ref.name, subject, witness) ?? this.#open(ref, subject);
+    const call = known ?? this.#counterpart(ref.name, subject, witness) ?? this.#begin(ref, subject);
     call.witnesses.add(witness);
     if (call.witnesses.size === 1 && (call.step.status === 'running' || witness === 'guard')) this.#unpaired.add(call);
     else this.#unpaired.delete(call);
@@ -167,9 +196,11 @@ export class Recorder {
     });
   }
 
-  #open(ref: CallRef, subject: string): Call {
-    this.endText();
-    return { step: this.#trace.append(newCallBody(ref), this.#turn), subject, witnesses: new Set() };
+  #begin(ref: CallRef, subject: string): Call {
+    if (!ref.bySubagent) this.endText();
+    const step = this.#trace.append(newCallBody(ref), this.#turn);
+    if (ref.bySubagent) step.bySubagent = true;
+    return { step, subject, witnesses: new Set() };
   }
 }
 

@@ -99,6 +99,13 @@ export class Sessions {
     const prepared = await this.#prepare(fresh, rest, caller);
     // A conversation has one owner, since nothing in agy keeps two processes out of it.
     const owner = conversationId === null ? undefined : this.records.store.sessionOfConversation(conversationId);
+    if (owner && (![owner.cwd, owner.project].includes(cwd) || owner.guarded !== guarded)) {
+      const how = `in ${owner.cwd}, ${owner.guarded ? 'with' : 'without'} the guard`;
+      throw new GimbalError(
+        'usage',
+        `That conversation already has a session, ${how}. Use "gimbal followup ${owner.id}".`,
+      );
+    }
     if (owner) return this.send({ ...rest, sessionId: owner.id }, caller, extras);
     if (folder === null) makePrivateDir(cwd);
     if (moveIn) fresh.cwd = await moveIn(fresh);
@@ -126,12 +133,16 @@ export class Sessions {
     return this.records.whenSettled(turn.id);
   }
 
-  /** The last that is due, or else the last that ran. */
+  /** The last that is due, or else the last that was sent and has ended. */
   lastTurn(name: string): Turn {
     const turns = this.records.store.turns(this.records.get(name).id);
+    const due = turns.findLast(({ status, held }) => !hasEnded(status) && !held);
     const turn =
-      turns.findLast(({ status, held }) => status === 'queued' && !held) ??
-      turns.findLast(({ number }) => number !== null) ??
+      due ??
+      turns
+        .filter(({ held }) => !held)
+        .toSorted((a, b) => a.queuedAt - b.queuedAt)
+        .at(-1) ??
       turns.at(-1);
     if (!turn) throw new GimbalError('not_found', 'The session has no turn. Send it a prompt.');
     return turn;
@@ -151,6 +162,11 @@ export class Sessions {
   isDriven(conversationId: string): boolean | null {
     const status = this.records.store.sessionOfConversation(conversationId)?.status;
     return status === undefined ? null : !hasEnded(status);
+  }
+
+  async releaseConversation(conversationId: string): Promise<void> {
+    const owner = this.records.store.sessionOfConversation(conversationId);
+    if (owner) await this.#live.get(owner.id)?.close();
   }
 
   release(name: string, caller: Caller): void {
@@ -209,12 +225,10 @@ export class Sessions {
     if (this.#closing)
       throw new GimbalError('closing', 'Gimbal is closing. Send the prompt again once it has restarted.');
     const { db, requests } = this.#services;
-    const session = {
-      ...before,
-      model: model ?? null,
-      mode: input.mode ?? before.mode,
-      check: input.check ?? before.check,
-    };
+    const { mode, check } = input;
+    const waits = this.records.openTurns(before.id).length > 0;
+    const now = waits ? {} : { mode: mode ?? before.mode, check: check ?? before.check };
+    const session = { ...before, model: model ?? null, ...now };
     const turn: Turn = {
       id: randomUUID(),
       sessionId: session.id,
@@ -222,6 +236,7 @@ export class Sessions {
       number: null,
       status: 'queued',
       held: false,
+      ...(waits && { pending: { mode, check } }),
       promptPreview: preview(input.prompt),
       images,
       response: '',
@@ -242,7 +257,6 @@ export class Sessions {
       this.records.saveTurn(turn, input.prompt);
     })();
     if (caller.interactive && caller.signal) requests.attend(session.id, caller.signal);
-    this.live(session.id).modeChanged();
     this.scheduler.add(turn, { ...extras, env: caller.env, timeoutMs: input.timeoutMs, mcpServers: input.mcpServers });
     return this.records.store.turn(turn.id);
   }

@@ -29,10 +29,20 @@ export const lastReply = (steps: Step[]): string => steps.findLast(isReply)?.tex
 /** What a turn that agy calls finished really came to: a refusal ends it in silence, and trouble can pose as a reply. */
 export function reconsider(outcome: Outcome, steps: Step[]): Outcome {
   if (outcome.status !== 'completed' && outcome.error.kind !== 'refusal') return outcome;
-  const last = steps.findLast((step) => isCall(step) || (isReply(step) && step.text.trim() !== ''));
-  if (last && isReply(last) && isNotice(last.text)) return noticeFailure(last.text);
-  if (outcome.status !== 'completed' || !last || !isCall(last) || last.status !== 'denied') return outcome;
-  const call = last.kind === 'tool' && last.subject ? `${last.name} (${preview(last.subject)})` : last.name;
-  const message = `The turn ended when ${call} was refused. ${last.ruling?.reason ?? ''}`.trim();
+  const at = steps.findLastIndex((step) => isReply(step) && step.text.trim() !== '');
+  const reply = lastReply(steps.slice(0, at + 1));
+  const calls = steps
+    .slice(at + 1)
+    .filter(isCall)
+    .filter((step) => !step.bySubagent);
+  if (calls.length === 0 && isNotice(reply)) return noticeFailure(reply);
+  // The agent hears of a hook's denial and may carry on. Any other refusal ends the turn, even among parallel calls.
+  const refused = calls.findLast(
+    (step) => step.status === 'denied' && (step === calls.at(-1) || step.ruling?.by !== 'guard'),
+  );
+  if (outcome.status !== 'completed' || !refused) return outcome;
+  const call =
+    refused.kind === 'tool' && refused.subject ? `${refused.name} (${preview(refused.subject)})` : refused.name;
+  const message = `The turn ended when ${call} was refused. ${refused.ruling?.reason ?? ''}`.trim();
   return { status: 'denied', error: { kind: 'refusal', message } };
 }

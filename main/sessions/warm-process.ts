@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgyProcessInfo, DriverKind } from '#shared/sessions.ts';
 import { AcpDriver } from '../agy/acp/driver.ts';
 import type { Driver, DriverListener, Launch, Outcome, Prompt } from '../agy/driver.ts';
@@ -9,6 +10,8 @@ import { livingMembers } from '../system/process-family.ts';
 import { within } from '../system/timing.ts';
 
 const CANCEL_GRACE_MS = 400;
+/** A few chunks can follow a cancel, and they must not be taken for the next turn's. */
+const STRAGGLER_MS = 250;
 
 /** Variables that differ between two commands typed in one shell, or in two tabs of one terminal. */
 const VOLATILE_VARIABLE =
@@ -77,7 +80,7 @@ export class WarmProcess {
     const driver = this.driver;
     const obeyed = driver?.cancel() && (await within(CANCEL_GRACE_MS, ending));
     const isAlone = obeyed && driver?.child.family && (await livingMembers(driver.child.family))?.size === 1;
-    if (!isAlone) await this.kill();
+    await (isAlone ? sleep(STRAGGLER_MS) : this.kill());
   }
 
   close(): Promise<void> {

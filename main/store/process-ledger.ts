@@ -20,7 +20,7 @@ export class ProcessLedger {
   async endLeftovers(): Promise<void> {
     const query = 'SELECT marker, pid, started_at AS startedAt FROM processes';
     for (const family of this.#db.prepare<[], ProcessFamily>(query).all()) {
-      await killFamily(family, { stillOurs: false });
+      await killFamily(family, 'unknown');
       this.remove(family);
     }
   }

@@ -41,17 +41,21 @@ function kill(pid: number): void {
   }
 }
 
-/** Ends a family. `stillOurs` says that the root is known not to have exited, so that its pid needs no check. */
-export async function killFamily(family: ProcessFamily, { stillOurs }: { stillOurs: boolean }): Promise<void> {
+/**
+ * Ends a family. `root` is what is known of its first process. A pid that was given up long ago may be a stranger's by
+ * now, so an `unknown` one is checked first.
+ */
+export async function killFamily(family: ProcessFamily, root: 'running' | 'just-exited' | 'unknown'): Promise<void> {
   if (process.platform === 'win32') {
-    const isOurs = stillOurs || Math.abs(((await windowsStartTime(family.pid)) ?? 0) - family.startedAt) < 5000;
+    const isOurs =
+      root === 'running' || Math.abs(((await windowsStartTime(family.pid)) ?? 0) - family.startedAt) < 5000;
     if (isOurs) await execa('taskkill', ['/PID', String(family.pid), '/T', '/F'], { reject: false });
     return;
   }
   // A member can start another between the listing and the kill, hence the rounds.
   for (let round = 0; round < 10; round++) {
     const members = (await livingMembers(family)) ?? new Set();
-    if (members.has(family.pid) || (stillOurs && round === 0)) kill(-family.pid);
+    if (members.has(family.pid) || (root !== 'unknown' && round === 0)) kill(-family.pid);
     if (members.size === 0) return;
     members.forEach(kill);
     await sleep(5);

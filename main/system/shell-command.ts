@@ -54,7 +54,7 @@ export async function runShellCommand(command: string, { cwd, env, signal, ledge
 
   const exitCode = await ended.promise;
   signal.removeEventListener('abort', onAbort);
-  await killFamily(family, { stillOurs: signal.aborted && exitCode === null });
+  await killFamily(family, signal.aborted && exitCode === null ? 'running' : 'just-exited');
   await within(300, Promise.resolve(subprocess));
   ledger.remove(family);
   return {

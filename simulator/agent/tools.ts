@@ -25,7 +25,7 @@ export async function gate(session: Session, view: View, call: ToolCall, signal:
 }
 
 function mustAsk(session: Session, call: ToolCall, decision: Verdict['decision']): boolean {
-  if (decision === 'force_ask') return call.name !== 'search_web';
+  if (decision === 'force_ask') return call.name !== 'search_web' && !session.sim.scenario.ignoresForceAsk;
   if (decision === 'auto_approve' || session.skipPermissions) return false;
   return decision === 'ask' || needsPermission(session, call);
 }

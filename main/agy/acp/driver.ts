@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { GimbalError, messageOf, toFailure } from '#shared/errors.ts';
 import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
+import { toModel } from '#shared/models.ts';
 import { VERSION } from '#shared/version.ts';
 import { within } from '../../system/timing.ts';
 import { AgyChild } from '../child.ts';
@@ -17,7 +18,7 @@ import { exitFailure, failure, lostConversation } from '../failures.ts';
 import { serversLeftOut } from '../mcp-servers.ts';
 import { unknownStep } from '../unknown.ts';
 import { readQuestion, writeAnswer } from './forms.ts';
-import { RpcError, RpcPeer } from './peer.ts';
+import { METHOD_NOT_FOUND, RpcError, RpcPeer } from './peer.ts';
 import { AcpTranslator } from './translator.ts';
 
 const HANDSHAKE_MS = 90_000;
@@ -174,7 +175,19 @@ export class AcpDriver implements Driver {
 
   async #setModel(sessionId: string, modelId: string): Promise<void> {
     try {
-      await this.#peer.request('session/set_model', { sessionId, modelId });
+      await this.#peer.request('session/set_model', { sessionId, modelId }).catch(async (error: unknown) => {
+        // The protocol has moved on to config options, and agy may follow.
+        if (!(error instanceof RpcError) || error.code !== METHOD_NOT_FOUND) throw error;
+        const { family, effort } = toModel(modelId, modelId);
+        for (const [configId, value] of Object.entries({ model: family, ...(effort && { thought_level: effort }) })) {
+          const { configOptions } = await this.#peer.request('session/set_config_option', {
+            sessionId,
+            configId,
+            value,
+          });
+          this.#emit(this.#translator.currentModel(configOptions));
+        }
+      });
     } catch (error) {
       if (!(error instanceof RpcError) || error.code !== -32602) throw error;
       throw new GimbalError(

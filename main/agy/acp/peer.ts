@@ -1,6 +1,8 @@
 import { messageOf } from '#shared/errors.ts';
 import { asNumber, asObject, asString, parseObject, type JsonObject } from '#shared/json.ts';
 
+export const METHOD_NOT_FOUND = -32601;
+
 export class RpcError extends Error {
   readonly code: number | null;
 
@@ -34,7 +36,10 @@ export class RpcPeer {
     const reply = Promise.withResolvers<JsonObject>();
     this.#outgoing.set(++this.#lastId, reply);
     this.#send({ id: this.#lastId, method, params });
-    return reply.promise;
+    return reply.promise.catch((error: unknown) => {
+      if (!(error instanceof RpcError) || error.code !== METHOD_NOT_FOUND) throw error;
+      throw new RpcError(METHOD_NOT_FOUND, `This agy has no ${method}. Run "agy update", or update Gimbal.`);
+    });
   }
 
   notify(method: string, params: JsonObject): void {
@@ -72,7 +77,9 @@ export class RpcPeer {
     this.#incoming.set(id, request);
     try {
       const result = await this.#listener.onRequest(method, params, request.signal);
-      this.#send(result ? { id, result } : { id, error: { code: -32601, message: `Method not found: ${method}` } });
+      this.#send(
+        result ? { id, result } : { id, error: { code: METHOD_NOT_FOUND, message: `Method not found: ${method}` } },
+      );
     } catch (error) {
       this.#send({ id, error: { code: -32603, message: messageOf(error) } });
     } finally {

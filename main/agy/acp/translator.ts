@@ -3,7 +3,7 @@ import { toModel, type Model } from '#shared/models.ts';
 import type { FileDiff, ToolStatus } from '#shared/steps.ts';
 import { callResult } from '../call-result.ts';
 import type { CallEvent, DriverEvent } from '../driver.ts';
-import { mayBeNotice } from '../failures.ts';
+import { mayBeNotice, QUOTA_NOTICE } from '../failures.ts';
 import { fieldsBeyond, keys, unknownFieldsStep, unknownStep } from '../unknown.ts';
 
 const CHUNK_KEYS = keys('sessionUpdate content messageId');
@@ -55,7 +55,7 @@ export class AcpTranslator {
     switch (kind) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
-        return [this.#chunk(kind === 'agent_message_chunk' ? 'message' : 'thought', update)];
+        return this.#chunk(kind === 'agent_message_chunk' ? 'message' : 'thought', update);
       case 'tool_call':
       case 'tool_call_update':
         return [this.call(update)];
@@ -91,6 +91,7 @@ export class AcpTranslator {
     return {
       type: 'call',
       key,
+      bySubagent: key.includes(':call_'),
       name: asString(call.name) ?? asString(call.title) ?? 'unknown',
       args: asObject(call.args ?? call.rawInput),
       ...callResult(reported ?? 'running', readOutput(call.rawOutput, content), exitCode),
@@ -118,12 +119,14 @@ export class AcpTranslator {
     return [...events, { type: 'usage', usage: { input: input ?? 0, cacheRead: cacheRead ?? 0, output: output ?? 0 } }];
   }
 
-  #chunk(kind: 'message' | 'thought', update: JsonObject): DriverEvent {
+  #chunk(kind: 'message' | 'thought', update: JsonObject): DriverEvent[] {
     const text = asString(asObject(update.content).text);
-    if (text === null) return unknownStep(`A ${kind} that is not text`, update);
+    if (text === null) return [unknownStep(`A ${kind} that is not text`, update)];
     if (kind === 'message') this.#opening = (this.#opening + text).slice(0, 80);
     const fromAgy = kind === 'message' && mayBeNotice(this.#opening);
-    return { type: 'text', kind, text, fromAgy, unknownFields: fieldsBeyond(CHUNK_KEYS, update) };
+    const event = { type: 'text', kind, text, fromAgy, unknownFields: fieldsBeyond(CHUNK_KEYS, update) } as const;
+    // Quota can run out in mid-turn, and the notice then follows the agent's own words.
+    return kind === 'message' && text.trimStart().startsWith(QUOTA_NOTICE) ? [{ type: 'text-end' }, event] : [event];
   }
 
   #commands(update: JsonObject): DriverEvent {

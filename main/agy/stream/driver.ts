@@ -1,11 +1,12 @@
 import { GimbalError } from '#shared/errors.ts';
-import { asArray, asObject, asString, type JsonObject } from '#shared/json.ts';
+import type { JsonObject } from '#shared/json.ts';
 import { within } from '../../system/timing.ts';
 import { AgyChild } from '../child.ts';
-import { COMPLETED, type Driver, type DriverListener, type Launch, type Outcome, type Prompt } from '../driver.ts';
-import { exitFailure, failure, lostConversation } from '../failures.ts';
+import type { Driver, DriverListener, Launch, Outcome, Prompt } from '../driver.ts';
+import { exitFailure, lostConversation } from '../failures.ts';
 import { serversLeftOut } from '../mcp-servers.ts';
 import { isAtLeast } from '../probe.ts';
+import { deniedActions, outcomeOf } from './outcome.ts';
 import { StreamTranslator } from './translator.ts';
 
 /** Windows allows 32,767 characters for the whole command line; Linux, 128 KiB for one argument. */
@@ -48,7 +49,8 @@ export class StreamDriver implements Driver {
   readonly #promptIsArgument: boolean;
   #conversationId: string | null;
   #translator = new StreamTranslator();
-  #ending = Promise.withResolvers<Outcome>();
+  /** Null between turns. The first is awaited from the start, since an error can come before the prompt is read. */
+  #ending: PromiseWithResolvers<Outcome> | null = Promise.withResolvers();
   #spent = false;
   #lost = false;
 
@@ -74,14 +76,13 @@ export class StreamDriver implements Driver {
   async prompt(prompt: Prompt): Promise<Outcome> {
     if (!this.#promptIsArgument) this.child.send({ event: 'user', message: { content: textOf(prompt) } });
     if (this.#oneShot) this.child.endInput();
-    const { promise: ending, resolve } = this.#ending;
+    const { promise: ending, resolve } = (this.#ending ??= Promise.withResolvers());
     // By the time the exit is reported every line has been read, so a result among them has already claimed the ending.
     void this.child.exited.then((exit) => resolve(exitFailure(exit, this.child.stderr)));
     const outcome = await ending;
 
     this.#spent ||= outcome.status !== 'completed';
-    this.#ending = Promise.withResolvers();
-    this.#translator = new StreamTranslator();
+    this.#ending = null;
     this.child.forgetStderr();
     return outcome;
   }
@@ -97,7 +98,9 @@ export class StreamDriver implements Driver {
       if (event.type === 'conversation' && !this.#accept(event.id)) return;
       this.#listener.onEvent(event);
     }
-    if (result) this.#ending.resolve(this.#outcomeOf(result));
+    if (!result) return;
+    this.#ending?.resolve(this.#conclude(result, this.#translator));
+    this.#translator = new StreamTranslator();
   }
 
   /** Given an unknown id, agy only warns and starts a new conversation. */
@@ -106,32 +109,15 @@ export class StreamDriver implements Driver {
     if (id === this.#conversationId) return true;
     this.#lost = true;
     const error = lostConversation(this.#conversationId);
-    this.#ending.resolve(this.child.kill().then(() => ({ status: 'failed', error })));
+    this.#ending?.resolve(this.child.kill().then(() => ({ status: 'failed', error })));
     return false;
   }
 
-  /** `SUCCESS` and exit 0 can also mean denied or timed out. */
-  async #outcomeOf(result: JsonObject): Promise<Outcome> {
-    const exit = this.#oneShot ? await within(ONE_SHOT_EXIT_MS, this.child.exited) : undefined;
-    const isPlainSuccess = result.status === 'SUCCESS' && result.response && !result.finished_reason;
-    const stderr = isPlainSuccess ? this.child.stderr : await this.child.settledStderr();
-    const tail = stderr ? { stderr } : {};
-
-    if (result.finished_reason === 'print_timeout' || /print timeout after/.test(stderr)) {
-      const message = 'agy ran out of its own time limit, and the reply is partial. Send a follow-up to carry on.';
-      return { status: 'timeout', error: { kind: 'timeout', message, ...tail } };
-    }
-    if (result.finished_reason === 'interrupted' || /^(?:CANCELED|INTERRUPTED)$/.test(asString(result.status) ?? '')) {
-      return { status: 'cancelled', error: { kind: 'cancelled', message: 'agy was interrupted.', ...tail } };
-    }
-    if (result.status !== 'SUCCESS') {
-      const message = asString(result.error) || `agy ended the turn with the status ${JSON.stringify(result.status)}.`;
-      return failure({ kind: 'agy', message }, stderr);
-    }
-    if (exit?.code) return exitFailure(exit, stderr);
-    const denied = asArray(result.denied_actions).map((action) => asString(asObject(action).action) ?? 'a tool');
-    if (denied.length === 0 || result.response) return COMPLETED;
-    const message = `agy had no permission for: ${denied.join(', ')}. Print mode cannot ask; run with the guard, or allow it in agy's settings.`;
-    return { status: 'denied', error: { kind: 'refusal', message, ...tail } };
+  /** The result is only part of the story: stderr and the exit code follow it. */
+  async #conclude(result: JsonObject, translator: StreamTranslator): Promise<Outcome> {
+    if (this.#oneShot) await within(ONE_SHOT_EXIT_MS, this.child.exited);
+    const stderr = await this.child.settledStderr();
+    for (const call of translator.deniedCalls(deniedActions(result, stderr))) this.#listener.onEvent(call);
+    return outcomeOf(result, stderr, this.child.running ? null : await this.child.exited);
   }
 }

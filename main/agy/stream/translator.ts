@@ -5,6 +5,9 @@ import { callResult } from '../call-result.ts';
 import type { CallEvent, DriverEvent } from '../driver.ts';
 import { fieldsBeyond, keys, unknownFieldsStep, unknownStep } from '../unknown.ts';
 
+const KNOWN_EVENTS = keys('init step_update result command_result');
+const ENVELOPE_KEYS = keys('event conversation_id init step_update result command');
+const TOOL_INFO_KEYS = keys('name parameters output error');
 const INIT_KEYS = keys('cwd tools permission_mode model agent json_schema expanded_commands');
 const STEP_KEYS = keys(
   'conversation_id step_index state step_type text_delta tool_name tool_info subagent_info duration_seconds usage',
@@ -60,11 +63,20 @@ export class StreamTranslator {
   readonly #calls = new Map<string, CallEvent>();
   /** By step, since a step may report its usage more than once. */
   readonly #usage = new Map<unknown, Usage>();
-  #sawText = false;
+  #said = '';
 
   read(line: string): StreamLine {
     const message = parseObject(line);
     if (!message) return { events: [unknownStep('Unreadable line from agy', line)] };
+    const { events, result } = this.#event(message, line);
+    const isKnown = KNOWN_EVENTS.has(String(message.event));
+    return {
+      events: [...events, ...unknownFieldsStep('an event', isKnown ? fieldsBeyond(ENVELOPE_KEYS, message) : undefined)],
+      result,
+    };
+  }
+
+  #event(message: JsonObject, line: string): StreamLine {
     switch (message.event) {
       case 'init':
         return { events: this.#init(message) };
@@ -78,6 +90,21 @@ export class StreamTranslator {
       default:
         return { events: [unknownStep(asString(message.event) ?? 'Unnamed event', line)] };
     }
+  }
+
+  /** A call denied for lack of permission looks done, with no output. agy tells only at the end, and names no step. */
+  deniedCalls(actions: string[]): CallEvent[] {
+    const denied = new Set<CallEvent>();
+    for (const action of actions) {
+      const fits = (call: CallEvent) => DENIED_CATEGORIES[action]?.includes(toolCategory(call.name)) ?? true;
+      const suspects = [...this.#calls.values()].filter(
+        (call) => fits(call) && !denied.has(call) && (call.status !== 'done' || call.output === undefined),
+      );
+      // A command that ran always has output, but a write never does.
+      const certain = suspects.filter((call) => call.status === 'done' && toolCategory(call.name) === 'command');
+      for (const call of certain.length > 0 ? certain : suspects.slice(-1)) denied.add(call);
+    }
+    return Array.from(denied, (call) => ({ ...call, status: 'denied' }));
   }
 
   #init(message: JsonObject): DriverEvent[] {
@@ -96,12 +123,15 @@ export class StreamTranslator {
   #stepContent(step: JsonObject): DriverEvent[] {
     const type = asString(step.step_type) ?? 'unknown';
     const unknownFields = fieldsBeyond(STEP_KEYS, step);
-    if (type === 'tool' || type === 'subagent') return [this.#call(step, unknownFields)];
+    if (type === 'tool' || type === 'subagent') {
+      const tool_info = fieldsBeyond(TOOL_INFO_KEYS, asObject(step.tool_info));
+      return [this.#call(step, tool_info ? { ...unknownFields, tool_info } : unknownFields)];
+    }
     if (SILENT_TYPES.has(type)) return unknownFieldsStep(type, unknownFields);
     if (type !== 'agent_response') return [unknownStep(`Step of type ${type}`, step)];
 
     const text = asString(step.text_delta);
-    this.#sawText ||= Boolean(text);
+    this.#said += text ?? '';
     const events: DriverEvent[] = text
       ? [{ type: 'text', kind: 'message', text, unknownFields }]
       : unknownFieldsStep(type, unknownFields);
@@ -141,38 +171,18 @@ export class StreamTranslator {
   }
 
   #result(result: JsonObject): DriverEvent[] {
-    const events = [...this.#deniedCalls(result), ...unknownFieldsStep('result', fieldsBeyond(RESULT_KEYS, result))];
+    const events = unknownFieldsStep('result', fieldsBeyond(RESULT_KEYS, result));
     const [id, response] = [asString(result.conversation_id), asString(result.response)];
     if (id) events.unshift({ type: 'conversation', id });
-    // The response repeats the deltas, so it counts only where there were none, as for a slash command.
-    if (response && !this.#sawText)
-      events.push({
-        type: 'text',
-        kind: 'message',
-        text: response,
-        fromAgy: isObject(result.command) || result.num_turns === 0,
-      });
+    // The response repeats the deltas. It has more when a background command held some back, or for a slash command.
+    const rest = response?.startsWith(this.#said) ? response.slice(this.#said.length) : '';
+    const fromAgy = isObject(result.command) || result.num_turns === 0;
+    if (rest.trim()) events.push({ type: 'text', kind: 'message', text: rest, fromAgy });
     // Usage here runs over the whole conversation, so it is this turn's only in the first.
     if (this.#usage.size === 0 && result.num_turns === 1 && isObject(result.usage)) {
       const usage = readUsage(result.usage);
       if (Object.values(usage).some(Boolean)) events.push({ type: 'usage', usage });
     }
     return events;
-  }
-
-  /** A call denied for lack of permission looks done, with no output. Only the result tells, and it names no step. */
-  #deniedCalls(result: JsonObject): CallEvent[] {
-    const calls = [...this.#calls.values()];
-    return asArray(result.denied_actions).flatMap((denied) => {
-      const categories = DENIED_CATEGORIES[asString(asObject(denied).action) ?? ''];
-      const fitting = calls.filter((call) => categories?.includes(toolCategory(call.name)) ?? true);
-      const suspects = fitting.filter((call) => call.status !== 'done' || call.output === undefined);
-      // A command that ran always has output, but a write never does.
-      const certain = suspects.filter((call) => call.status === 'done' && toolCategory(call.name) === 'command');
-      return (certain.length > 0 ? certain : suspects.slice(-1)).map((call) => ({
-        ...call,
-        status: 'denied' as const,
-      }));
-    });
   }
 }

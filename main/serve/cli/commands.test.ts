@@ -111,6 +111,13 @@ test('wrong usage exits 2, says why, and starts nothing', async () => {
   expect(agy.log().filter(({ argv }) => argv[0] === 'acp')).toEqual([]);
 });
 
+test("relative paths are the caller's, not the host's", async () => {
+  const { spawn, env } = commandLine();
+  const options = { env: { ...env, GIMBAL_AGY: '../agy/agy', GIMBAL_GEMINI_DIR: '../home/.gemini' } };
+  expect((await spawn(['run', 'Go'], options)).exitCode).toBe(0);
+  expect(JSON.parse((await spawn(['history', 'list', '--json'], options)).stdout)).toHaveLength(1);
+});
+
 test('config and models', async () => {
   const { json, gimbal } = commandLine({ models: [{ id: 'one-low', label: 'One (Low)' }] });
   expect((await json('config', 'get', 'automation')).value).toBe(false);

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { groupByFamily } from '#shared/models.ts';
 import { AUTOMATION_NOTICE, SETTING_KEYS, SETTINGS, settingKey, type SettingKey } from '#shared/settings.ts';
-import { dataDirOf } from '../../core/paths.ts';
+import { dataDirOf, fullProgramPath } from '../../core/paths.ts';
 import { table, type Cli } from './cli.ts';
 
 /** Reads what was typed as the setting's own type. What does not fit is passed on as text, for the host to refuse. */
 function typedValue(key: SettingKey, text: string): string | number | boolean {
+  if (key === 'agyPath') return fullProgramPath(text);
   const type = typeof SETTINGS[key].schema.parse(undefined);
   if (type === 'boolean' && /^(?:true|false|on|off)$/.test(text)) return text === 'true' || text === 'on';
   return type === 'number' && text.trim() !== '' && Number.isFinite(Number(text)) ? Number(text) : text;
