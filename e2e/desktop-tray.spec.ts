@@ -42,6 +42,20 @@ test('what is in view raises no notification', async ({ gimbal }) => {
     .toEqual([{ title: 'shop: Failed', body: expect.stringContaining('No luck') }]);
 });
 
+test('a conversation begun in a terminal is announced, if that is wanted', async ({ gimbal }) => {
+  test.skip(process.platform === 'win32', 'The simulator is a batch file there.');
+  await gimbal.open({ turns: [{ actions: [{ say: 'Hello from outside.' }] }] });
+  const system = await watchSystem(gimbal);
+  await gimbal.call('settings.set', { key: 'notifyOutside', value: true });
+  await gimbal.call('history.index', {});
+  execFileSync(gimbal.agy.path, ['-p', 'Say hello'], { cwd: gimbal.workspace, env: gimbal.env });
+  await expect
+    .poll(system.notifications)
+    .toEqual([{ title: expect.stringContaining('Replied'), body: expect.stringContaining('Hello from outside.') }]);
+  await system.clickNotification();
+  await expect(gimbal.timeline).toContainText('Say hello');
+});
+
 test('the tray opens, stops and quits, and quitting asks and leaves nothing behind', async ({ gimbal }) => {
   await gimbal.open({ turns: [{ actions: [{ say: 'Working.' }, { hang: true }] }] });
   const system = await watchSystem(gimbal);

@@ -121,8 +121,7 @@ export const SETTINGS = {
   notifications: {
     group: 'Desktop',
     title: 'Notifications',
-    description:
-      'Important is only an answer that is needed or a turn that did not complete. Never for what is in view.',
+    description: 'Important leaves out turns that completed. What is in view never raises one.',
     schema: z.enum(['all', 'important', 'off']).default('all'),
   },
   notifyOutside: {
@@ -141,7 +140,7 @@ export const SETTINGS = {
   startAtLogin: {
     group: 'Desktop',
     title: 'Start at login',
-    description: 'Starts in the tray, without a window.',
+    description: 'Where there is a tray, it starts there without a window.',
     schema: z.boolean().default(false),
   },
   quickShortcut: {

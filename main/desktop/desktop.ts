@@ -44,7 +44,6 @@ export class Desktop {
   #closed: Promise<void> | null = null;
   #settings: Settings | null = null;
   #updates: Updates | null = null;
-  #quotaTimer: NodeJS.Timeout | undefined;
 
   constructor(launch: Launch, core: Promise<AppLink>, startedAtLogin: boolean) {
     this.launch = launch;
@@ -67,6 +66,7 @@ export class Desktop {
     const onShortcut = () => this.run('quickTask');
     this.#applyToSystem = systemSettings({ isDemo: launch.demo !== null, startedAtLogin, onShortcut });
     this.#redraw();
+    setInterval(() => this.#activity.quota && this.#redraw(), QUOTA_REDRAW_MS);
     // A window shows the failure too, as the answer to its first call.
     this.#connected = core.then((link) => this.#connect(link)).catch(logAs('The core did not start'));
     if (!launch.demo) this.#startUpdates().catch(logAs('Updates did not start'));
@@ -175,7 +175,6 @@ export class Desktop {
       trayLook(this.#activity, { now: Date.now(), update: update?.state === 'ready' ? update.version : null }),
     );
     this.#lifetime.review();
-    if (this.#activity.quota) this.#quotaTimer ??= setInterval(() => this.#redraw(), QUOTA_REDRAW_MS);
   }
 
   async #startUpdates(): Promise<void> {

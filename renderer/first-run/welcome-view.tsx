@@ -91,7 +91,7 @@ function Finding({ mark, title, children }: { mark: keyof typeof MARKS; title: s
 }
 
 const AGY_TROUBLES = new Map([
-  ['agy_missing', { title: 'agy was not found', command: null }],
+  ['agy_missing', { title: 'Tasks need agy', command: null }],
   ['signed_out', { title: 'agy is signed out', command: 'agy' }],
   ['agy_too_old', { title: 'agy is too old', command: 'agy update' }],
 ]);

@@ -1,7 +1,6 @@
-import { X } from 'lucide-react';
 import { COMMANDS } from '#shared/commands.ts';
 import { useApp } from '../state/store.ts';
-import { IconButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { KeyCaps, withCommandKey } from './key-caps.tsx';
 import { closeSheet } from './run-command.ts';
 
@@ -35,7 +34,9 @@ export function Shortcuts() {
     <>
       <div className="flex h-11 shrink-0 items-center justify-between border-b pr-2 pl-5">
         <h2 className="text-md font-semibold">Keyboard shortcuts</h2>
-        <IconButton icon={X} label="Close" onClick={closeSheet} />
+        <Button variant="ghost" hint="Esc" onClick={closeSheet}>
+          Close
+        </Button>
       </div>
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- so that the keyboard can scroll it */}
       <div tabIndex={0} className="grid gap-x-10 gap-y-4 overflow-y-auto px-5 py-4 -outline-offset-2 sm:grid-cols-2">

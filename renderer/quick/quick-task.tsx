@@ -70,7 +70,7 @@ function Form({ folders, model: lastModel }: { folders: string[]; model: string 
   }
 
   return (
-    <div className="flex min-h-0 flex-1 flex-col gap-2 overflow-y-auto px-3 pb-3">
+    <div className="flex min-h-0 flex-1 flex-col gap-2 overflow-y-auto px-3 pb-3 not-has-[img]:[&_textarea]:min-h-40">
       <Composer roomy draftKey="quick" placeholder="Describe the task, or drop in a screenshot" onSend={start}>
         <FolderPicker
           value={cwd}

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { announce, NewsDesk } from './news.ts';
-import { activityOf, approval, session } from './testing/activity.ts';
+import { activityOf, approval, session } from '../../../testing/activity.ts';
 
 const AWAY = { inView: null, isOpen: () => true, wantsResults: true };
 
@@ -82,7 +82,7 @@ describe('conversations started elsewhere', () => {
   });
   function heard(states, baseline = [card()]) {
     const desk = deskOf();
-    desk.followOutside(baseline, 1000);
+    desk.followOutside(baseline, 2500);
     const news = states.flatMap((fields) => desk.read({ type: 'history.cards', changed: [card(fields)], removed: [] }));
     return news.map(({ project, what }) => `${project}: ${what}`);
   }

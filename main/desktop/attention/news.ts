@@ -41,7 +41,8 @@ export class NewsDesk {
   /** Starts following conversations begun elsewhere, from how they stand now; null stops it. */
   followOutside(cards: Card[] | null, now: number): void {
     this.#outside = cards && new Map();
-    this.#outsideSince = now;
+    // Transcripts keep whole seconds.
+    this.#outsideSince = now - (now % 1000);
     for (const card of cards ?? []) this.#remember(card);
   }
 

@@ -14,7 +14,7 @@ export function notify({ title, body }: { title: string; body: string }, onClick
     title,
     body: forNotificationBody(body, process.platform),
     // macOS adds the app's icon by itself.
-    icon: process.platform === 'darwin' ? undefined : appIcon(),
+    icon: process.platform === 'darwin' ? undefined : appIcon().resize({ width: 48 }),
   });
   notification.on('click', onClick);
   notification.show();

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { Activity } from './activity.ts';
-import { activityOf, approval, session } from './testing/activity.ts';
+import { activityOf, approval, session } from '../../../testing/activity.ts';
 import { trayLook } from './tray-menu.ts';
 
 const look = (...args) => trayLook(activityOf(...args), { now: 0, update: null });

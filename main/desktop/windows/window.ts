@@ -63,8 +63,8 @@ export class AppWindow {
   /** A page that is still loading would not hear it yet. */
   tell(event: DesktopEvent): void {
     const { webContents } = this.frame;
-    const send = () => webContents.send('gimbal:desktop' satisfies Channel, event);
-    if (webContents.isLoadingMainFrame()) webContents.once('did-stop-loading', send);
+    const send = () => webContents.isDestroyed() || webContents.send('gimbal:desktop' satisfies Channel, event);
+    if (!webContents.isDestroyed() && webContents.isLoadingMainFrame()) webContents.once('did-stop-loading', send);
     else send();
   }
 

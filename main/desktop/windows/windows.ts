@@ -67,10 +67,12 @@ export class Windows {
 
   /** Brings up the window that shows the place. Failing that, the last one used goes there, or a new one opens. */
   show(place?: string): AppWindow {
-    if (this.#lasting.length === 0) this.#wake(place);
+    const isWaking = this.#lasting.length === 0;
+    if (isWaking) this.#wake(place);
     const window =
       this.#lasting.findLast((each) => place !== undefined && isSamePlace(each.place, place)) ??
-      this.#lasting.findLast(({ kind }) => kind === 'main' || place === undefined) ??
+      this.#lasting.findLast(({ kind }) => kind === 'main') ??
+      (isWaking && place === undefined ? this.#lasting.at(-1) : undefined) ??
       this.#create('main', place ?? HOME);
     if (place !== undefined && window.place !== place) window.tell({ type: 'go', place });
     window.raise();
