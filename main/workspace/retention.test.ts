@@ -20,13 +20,14 @@ test('old snapshots are pruned, and newer turns can still be undone', async () =
   travel(20);
   await first.followUp(old, 'recent');
   await first.close();
+  const store = gitIn(join(dataDir, 'snapshots', readdirSync(join(dataDir, 'snapshots'))[0]));
+  const contents = () => store('cat-file', '--batch-all-objects', '--batch');
+  expect(contents()).toMatch(/^old$/m);
 
   travel(20);
   const { call } = await startGimbal({}, { machine: first });
   const { sessionId } = old;
-  const store = gitIn(join(dataDir, 'snapshots', readdirSync(join(dataDir, 'snapshots'))[0]));
-  await expect.poll(() => store('count-objects')).toMatch(/^0 objects/);
-  expect(store('cat-file', '--batch-all-objects', '--batch')).not.toMatch(/^old$/m);
+  await expect.poll(contents).not.toMatch(/^old$/m);
   expect(await call('receipts.get', { sessionId, turnId: old.id })).toMatchObject({
     evidence: 'pruned',
     files: [{ path: 'a' }],
