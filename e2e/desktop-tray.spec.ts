@@ -92,6 +92,18 @@ test('the tray opens, stops and quits, and quitting asks and leaves nothing behi
   expect(pids.filter(isAlive)).toEqual([]);
 });
 
+test('a signal ends the app and its turns without asking', async ({ gimbal }) => {
+  test.skip(process.platform === 'win32', 'Windows has no signals.');
+  await gimbal.open({ neverExit: true, turns: [{ actions: [{ say: 'Working.' }, { hang: true }] }] });
+  await gimbal.start('Work on');
+  await expect(gimbal.timeline).toContainText('Working.');
+  const [session] = await gimbal.call('sessions.list', {});
+  const child = gimbal.app.process();
+  child.kill('SIGTERM');
+  await expect.poll(() => child.exitCode ?? child.signalCode).toBe(0);
+  expect(isAlive(session.process.pid)).toBe(false);
+});
+
 test('with no tray and no work, closing the last window quits', async ({ gimbal }) => {
   test.skip(process.platform === 'darwin', 'The Dock always shows the app.');
   await gimbal.open();

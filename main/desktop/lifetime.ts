@@ -54,6 +54,13 @@ export class Lifetime {
         .catch((error: unknown) => log.error('The core did not stop cleanly', error))
         .finally(() => app.exit());
     });
+    // Electron's own handlers are lost as soon as a library listens for these, as execa does.
+    for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) {
+      process.on(signal, () => {
+        this.#mayQuit = true;
+        app.quit();
+      });
+    }
     if (process.platform === 'darwin') powerMonitor.on('shutdown', () => (this.#mayQuit = true));
   }
 
