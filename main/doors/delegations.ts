@@ -41,6 +41,14 @@ export function delegationHandlers(deps: DelegationDependencies): Handlers<Deleg
 
   const isAllowed = (mode: Mode) => PERMISSIVENESS[mode] <= PERMISSIVENESS[settings().mcpMaxMode];
 
+  /** A prompt that names no mode inherits one, from the session or from whichever queued prompt runs before it. */
+  function loosestModeOf({ id, mode }: Session): Mode {
+    return records
+      .openTurns(id)
+      .flatMap(({ pending }) => pending?.mode ?? [])
+      .reduce((loosest, each) => (PERMISSIVENESS[each] > PERMISSIVENESS[loosest] ? each : loosest), mode);
+  }
+
   /** An MCP client may start its servers with a bare environment, so the door's ancestry counts too. */
   async function depthOf(pid: number, env: Environment): Promise<number> {
     const delegated = records
@@ -99,7 +107,7 @@ export function delegationHandlers(deps: DelegationDependencies): Handlers<Deleg
     },
     'delegations.send': async ({ pid, ...input }, caller) => {
       const session = records.get(input.sessionId);
-      const deeper = await admit(pid, input.mode ?? session.mode, caller);
+      const deeper = await admit(pid, input.mode ?? loosestModeOf(session), caller);
       if (!session.guarded) {
         throw new GimbalError('mode_not_allowed', 'That session runs without the guard. Delegate a new task instead.');
       }

@@ -13,7 +13,8 @@ const PAGE_CHARACTERS = 40_000;
 const TEXT_BYTES = 2000;
 const LISTED = 100;
 
-const BODY_KEY = /^(?:(?:code|target|replacement)?content|target|replacement|(?:old|new)_?(?:text|str|string))$/i;
+const BODY_KEY =
+  /^(?:(?:code|target|replacement)?content|target|replacement(?:chunks)?|(?:old|new)_?(?:text|str|string))$/i;
 
 export const usage = z.object({ input: z.number(), cacheRead: z.number(), output: z.number() }).nullable();
 

@@ -199,3 +199,25 @@ test('delegation stops two levels down', async () => {
   const bare = machine.call('delegations.start', { ...task, pid, client: 'test', cwd: machine.workspace });
   await expect(bare).rejects.toMatchObject({ kind: 'too_deep' });
 });
+
+test('a follow-up cannot inherit a mode past the limit from a queued prompt, and shows its own', async () => {
+  const { machine, tool } = await start({ turns: [hanging] });
+  const { sessionId } = await tool('delegate', { prompt: 'hang', background: true });
+  await machine.call('sessions.send', { sessionId, prompt: 'The user’s own', mode: 'bypass' });
+  const followUp = (choice) => tool('follow_up', { sessionId, prompt: 'Go', background: true, ...choice });
+  expect(await followUp({})).toEqual(refusal(/^mode_not_allowed: The mode bypass/));
+  expect(await followUp({ mode: 'plan' })).toMatchObject({ status: 'queued', mode: 'plan' });
+});
+
+test('the bodies of an edit in several places are left out, as a list or as JSON text', async () => {
+  const chunks = [{ TargetContent: 'old body', ReplacementContent: 'new body' }];
+  const edits = [chunks, JSON.stringify(chunks)].map((ReplacementChunks) => ({
+    tool: 'multi_replace_file_content',
+    args: { TargetFile: 'a.txt', ReplacementChunks },
+  }));
+  const { tool } = await start(playing(write('a.txt', 'old body'), ...edits));
+  const { sessionId } = await tool('delegate', { prompt: 'Go', mode: 'accept_edits' });
+  const { steps } = await tool('read_trace', { sessionId });
+  expect(steps.filter(({ kind }) => kind === 'tool')).toHaveLength(3);
+  expect(JSON.stringify(steps)).not.toContain(' body');
+});

@@ -122,7 +122,7 @@ export async function showTurn(
     check: showCheck(check),
     usage: tokens,
     model,
-    mode: session.mode,
+    mode: whole.pending?.mode ?? session.mode,
     guard,
     worktree: await worktreeOf(kit.call, session),
   };
