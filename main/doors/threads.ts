@@ -12,13 +12,6 @@ import { ThreadStore, toThread, type SavedThread } from './thread-store.ts';
 
 type ThreadCalls = Pick<typeof doorCalls, Extract<keyof typeof doorCalls, `threads.${string}`>>;
 
-/** The record goes along until a model has read it. It comes last, as agy knows a command only at a prompt's start. */
-const primed = (prompt: string, { primer, forkOf, session }: SavedThread): string =>
-  primer === null || session?.usage
-    ? prompt
-    : `${prompt}\n\n---\n\nThis conversation is a fork of "${forkOf}". Gimbal made the record below from it. ` +
-      `It is background: act on the request above.\n\n${primer}`;
-
 export function threadHandlers(sessions: Sessions, services: Services): Handlers<ThreadCalls> {
   const { db, guard, images, records, requests, settings, log } = services;
   const store = new ThreadStore(db, records);
@@ -27,6 +20,22 @@ export function threadHandlers(sessions: Sessions, services: Services): Handlers
     const { mode } = guard.store.project(existingFolder(cwd));
     const empty = { session: null, model: null, forkOf: null, primer: null };
     return { ...empty, id: randomUUID(), cwd, mode, contextLevel: '1M', updatedAt: Date.now() };
+  }
+
+  function requireAutomation(otherwise: string): void {
+    if (settings().automation) return;
+    const why = 'A fork sends agy a record of the conversation that no person wrote, which needs Automation.';
+    throw new GimbalError('automation', `${why} ${HOW_TO_AUTOMATE}. ${otherwise}`);
+  }
+
+  /** The record goes along until a model has read it. It comes last, as agy knows a command only at a prompt's start. */
+  function primed(prompt: string, { primer, forkOf, session }: SavedThread): string {
+    if (primer === null || session?.usage) return prompt;
+    requireAutomation('Or send /clear, to go on without the record.');
+    return (
+      `${prompt}\n\n---\n\nThis conversation is a fork of "${forkOf}". Gimbal made the record below from it. ` +
+      `It is background: act on the request above.\n\n${primer}`
+    );
   }
 
   /** Seats the editor as the audience of one turn, and no longer, so that it is never asked about another's. */
@@ -60,6 +69,10 @@ export function threadHandlers(sessions: Sessions, services: Services): Handlers
       const { mode = toThread(thread).mode, model = thread.model, contextLevel = thread.contextLevel } = choices;
       if (thread.session && mode !== thread.session.mode) {
         thread.session = records.update(thread.session.id, { mode });
+        // The person's choice is newer than the modes that queued prompts came with.
+        for (const turn of records.openTurns(thread.session.id)) {
+          if (turn.pending?.mode) records.saveTurn({ ...turn, pending: { check: turn.pending.check } });
+        }
         sessions.live(thread.session.id).modeChanged();
       }
       return store.save({ ...thread, mode, model, contextLevel });
@@ -72,10 +85,7 @@ export function threadHandlers(sessions: Sessions, services: Services): Handlers
       const source = store.get(threadId);
       const { title, mode, model, contextLevel } = toThread(source);
       const primer = record ?? source.primer;
-      if (primer !== null && !settings().automation) {
-        const message = `A fork sends agy a record of the conversation that no person wrote, which needs Automation. ${HOW_TO_AUTOMATE}. Or use /handoff, and send its text yourself.`;
-        throw new GimbalError('automation', message);
-      }
+      if (primer !== null) requireAutomation('Or use /handoff, and send its text yourself.');
       const forkOf = primer === null ? null : (source.forkOf ?? title);
       return store.save({ ...blank(cwd), mode, model, contextLevel, primer, forkOf });
     },

@@ -38,6 +38,11 @@ export class Chat {
     this.#sent = this.editor.client.notify('session/update', { sessionId: this.sessionId, update }).catch(() => {});
   }
 
+  /** The editor shows its own prompt, which parts the next reply from the last. */
+  notePrompt(): void {
+    this.#open = null;
+  }
+
   user(messageId: string, content: ContentBlock): void {
     this.update({ sessionUpdate: 'user_message_chunk', messageId, content });
   }

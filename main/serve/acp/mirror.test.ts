@@ -32,9 +32,8 @@ test('however a message is cut, repeated or overtaken by a stale copy, the edito
 test('no part of a secret leaves before it can be redacted, and nothing after it is lost', () => {
   const everywhere = (text) => streamed(text, [...Array(text.length).keys()]).join('');
   expect(everywhere(`Use ghp_${'a'.repeat(30)} here.`)).toBe('Use [redacted] here.');
-  const afterKey = everywhere('-----BEGIN RSA PRIVATE KEY-----\nQUJD\n-----END RSA PRIVATE KEY----- is the key.');
-  expect(afterKey).toMatch(/\[redacted private key\] is the key\.$/);
-  expect(afterKey).not.toContain('QUJD');
+  const block = (body) => `-----BEGIN RSA PRIVATE KEY-----\n${body}\n-----END RSA PRIVATE KEY----- is the key.`;
+  expect(everywhere(block(`${'QUJD'.repeat(16)}\n${'QUJD'.repeat(16)}\nQUJD==`))).toBe(block('[redacted]'));
 });
 
 test('text without spaces still streams', () => {

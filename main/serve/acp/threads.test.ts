@@ -97,6 +97,9 @@ test('a fork is a labelled new conversation, primed once, and needs Automation',
   const forked = await fork();
   expect(valuesOf(forked).mode).toBe('plan');
   await source.prompt('Later: the word is now medlar');
+  await machine.call('settings.set', { key: 'automation', value: false });
+  await expect(forked.prompt('What is it?')).rejects.toThrow(/needs Automation.*\/clear/);
+  await machine.call('settings.set', { key: 'automation', value: true });
   expect(await forked.say('What is it?')).toContain('This fork is a new conversation');
   await forked.prompt('Thanks');
   const [original, , primed, next] = machine.prompts();
@@ -159,4 +162,15 @@ test('deleting a session in the app forgets its thread', async () => {
   await machine.call('sessions.delete', { sessionId: (await machine.call('sessions.list', {}))[0].id });
   await expect(thread.prompt('More')).rejects.toMatchObject({ code: -32002 });
   expect((await editor.request('session/list', {})).sessions).toEqual([]);
+});
+
+test('a mode chosen in the editor outlasts the one that a queued prompt came with', async () => {
+  const machine = await hostedMachine({ turns: [{ when: 'hang', actions: [{ hang: true }] }] });
+  const { sessionId, id: turnId } = await machine.call('sessions.start', { cwd: machine.workspace, prompt: 'hang' });
+  const queued = await machine.call('sessions.send', { sessionId, prompt: 'Next', mode: 'bypass' });
+  const thread = await (await openEditor(machine)).open('session/resume', { sessionId });
+  await thread.set('mode', 'plan');
+  await machine.call('sessions.cancel', { sessionId, turnId });
+  await machine.call('sessions.wait', { sessionId, turnId: queued.id });
+  expect(await machine.call('sessions.list', {})).toMatchObject([{ mode: 'plan' }]);
 });

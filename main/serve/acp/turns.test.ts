@@ -243,3 +243,18 @@ test("the editor's MCP servers reach agy, or the user is told", async () => {
   expect(opened.params.mcpServers).toEqual([stdio, http]);
   expect(said).toMatch(/cannot be passed to agy: inner[^]*does not support SSE: old/);
 });
+
+test('a reply arrives exactly as written, across thoughts, the split of a long one, and turns', async () => {
+  const long = Array.from({ length: 3000 }, (_, at) => `Line ${at} of a reply that goes on.`).join('\n');
+  const piece = (sessionUpdate, text) => ({ raw: { sessionUpdate, content: { type: 'text', text } } });
+  const woven = [
+    { say: 'Hel' },
+    { wait: 100 },
+    piece('agent_thought_chunk', 'Hm.'),
+    piece('agent_message_chunk', 'lo'),
+  ];
+  const machine = await hostedMachine({ turns: [{ actions: woven }, { actions: [{ say: long }] }] });
+  const thread = await (await openEditor(machine)).open();
+  expect(await thread.say('One')).toBe('Hello');
+  expect(await thread.say('Two')).toBe(long);
+});

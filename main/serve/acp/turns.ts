@@ -42,6 +42,7 @@ export class Turns {
 
   async #answer(blocks: ContentBlock[], stop: AbortController): Promise<PromptResponse> {
     const { thread } = this;
+    thread.chat.notePrompt();
     await thread.catchUp();
     if (await runCommand(thread, blocks)) return { stopReason: 'end_turn' };
 
