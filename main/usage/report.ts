@@ -1,6 +1,7 @@
 import type { Caller } from '#shared/contract/call.ts';
 import type { Project } from '#shared/history.ts';
 import { spendingOf } from '#shared/prices.ts';
+import type { Session } from '#shared/sessions.ts';
 import type { UsageReport } from '#shared/usage.ts';
 import { folderKey, lastSegment } from '../history/formats/paths.ts';
 import type { History } from '../history/service.ts';
@@ -20,6 +21,18 @@ function namesById(projects: Project[]): Map<string | null, string> {
   );
 }
 
+/** Antigravity takes a worktree for a project of its own, but what is spent there belongs to the one that it is of. */
+function projectNames(projects: Project[], sessions: Session[]) {
+  const byId = namesById(projects);
+  const ids = new Map(projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)));
+  const ofFolder = (folder: string) => byId.get(ids.get(folderKey(folder)) ?? null) ?? lastSegment(folder);
+  for (const { cwd, project } of sessions) {
+    const worktree = cwd === project ? undefined : ids.get(folderKey(cwd));
+    if (worktree !== undefined) byId.set(worktree, ofFolder(project));
+  }
+  return { byId, ofFolder };
+}
+
 /** Antigravity's files give each model call. Where they hold no counts, a session of Gimbal's gives its turns' totals. */
 export async function reportUsage(
   ledger: Ledger,
@@ -27,8 +40,7 @@ export async function reportUsage(
   caller: Caller,
 ): Promise<UsageReport> {
   const { summaries, problems } = await history.handlers['history.list']({ all: true }, caller);
-  const projects = await history.projects();
-  const names = namesById(projects);
+  const names = projectNames(await history.projects(), store.sessions());
   const measured = new Set<string | null>();
 
   let after: string | null = null;
@@ -36,18 +48,15 @@ export async function reportUsage(
     const { items, next } = await history.usage(after);
     for (const call of items) {
       measured.add(call.conversationId);
-      ledger.add(names.get(call.projectId) ?? NO_PROJECT, call);
+      ledger.add(names.byId.get(call.projectId) ?? NO_PROJECT, call);
     }
     after = next;
   } while (after !== null);
 
-  const byFolder = new Map(
-    projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)),
-  );
   for (const session of store
     .sessions()
     .filter(({ conversationId, usage }) => usage && !measured.has(conversationId))) {
-    const project = names.get(byFolder.get(folderKey(session.project)) ?? null) ?? lastSegment(session.project);
+    const project = names.ofFolder(session.project);
     for (const spending of store.turns(session.id).map(spendingOf)) if (spending) ledger.add(project, spending);
     if (session.conversationId !== null) measured.add(session.conversationId);
   }

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { BUILT_IN_PRICES } from '#shared/prices.ts';
 import { commandLine } from '../../testing/command.ts';
@@ -136,4 +137,18 @@ test('the commands give quota, usage as JSON and CSV, and take back the prices t
     input: Buffer.from(`\ufeff${JSON.stringify(prices)}`, 'utf16le'),
   });
   expect(JSON.parse(stdout)).toEqual(prices);
+});
+
+test('what a worktree spends is filed under its project', async () => {
+  const gimbal = await startGimbal();
+  const git = (...args) => execa('git', args, { cwd: gimbal.workspace });
+  await git('init');
+  await git('-c', 'user.name=Test', '-c', 'user.email=test@example.com', 'commit', '--allow-empty', '-m', 'Start');
+  const { sessionId } = await gimbal.call('worktrees.start', { cwd: gimbal.workspace, prompt: 'Go' });
+  await gimbal.call('sessions.wait', { sessionId });
+  const projects = async () =>
+    (await gimbal.call('usage.report', { timeZone: 'UTC' })).rows.map(({ project }) => project);
+  expect(await projects()).toEqual([basename(gimbal.workspace)]);
+  await gimbal.run();
+  expect(new Set(await projects())).toEqual(new Set([basename(gimbal.workspace)]));
 });
