@@ -74,6 +74,11 @@ const tasks = {
     build();
     runOffScreen(node, tool('@playwright/test', 'playwright'), 'test', ...args);
   },
+  screenshots() {
+    build();
+    const config = join('e2e', 'screenshots', 'playwright.config.ts');
+    runOffScreen(node, tool('@playwright/test', 'playwright'), 'test', '--config', config, ...args);
+  },
   test() {
     prepareElectron({ forTests: true });
     tasks.unit?.();
@@ -86,7 +91,7 @@ const tasks = {
   },
   format: () => runNode(tool('oxfmt')),
   typecheck() {
-    for (const project of ['.', 'renderer']) runNode(tool('typescript', 'tsc'), '-p', project);
+    for (const project of ['.', 'renderer', 'bench']) runNode(tool('typescript', 'tsc'), '-p', project);
   },
   bench() {
     build();
