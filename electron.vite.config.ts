@@ -16,6 +16,8 @@ export default defineConfig({
   renderer: {
     root: 'renderer',
     plugins: [react(), tailwindcss()],
+    // As a module, the highlighter's thread loads only the grammars that it needs.
+    worker: { format: 'es' },
     build: {
       minify: true,
       assetsInlineLimit: 0,

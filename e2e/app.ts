@@ -104,7 +104,7 @@ class Gimbal {
 
   /** Asks the core as the window would, to set a scene or to check what was stored. */
   call: CallFunction = async (name, input) => {
-    const reply = await this.page.evaluate((args) => window.gimbal.request(...args), [name, input]);
+    const reply = JSON.parse(await this.page.evaluate((args) => window.gimbal.request(...args), [name, input]));
     if ('failure' in reply) throw new Error(reply.failure.message);
     return reply.value;
   };

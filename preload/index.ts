@@ -1,10 +1,10 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import type { Bridge, Channel, DesktopEvent, Reply, WindowEvent } from '#shared/contract/desktop.ts';
+import type { Bridge, Channel, DesktopEvent } from '#shared/contract/desktop.ts';
 
 const bridge: Bridge = {
-  request: (name, input) => ipcRenderer.invoke('gimbal:request' satisfies Channel, name, input) as Promise<Reply>,
+  request: (name, input) => ipcRenderer.invoke('gimbal:request' satisfies Channel, name, input) as Promise<string>,
   listen(listener) {
-    ipcRenderer.on('gimbal:event' satisfies Channel, (_, event: WindowEvent) => listener(event));
+    ipcRenderer.on('gimbal:event' satisfies Channel, (_, json: string) => listener(json));
   },
   listenToDesktop(listener) {
     ipcRenderer.on('gimbal:desktop' satisfies Channel, (_, event: DesktopEvent) => listener(event));

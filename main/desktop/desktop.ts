@@ -146,8 +146,9 @@ export class Desktop {
   }
 
   #relay(event: WindowEvent): void {
+    const json = JSON.stringify(event);
     for (const { webContents } of this.windows.all) {
-      if (!webContents.isDestroyed()) webContents.send('gimbal:event' satisfies Channel, event);
+      if (!webContents.isDestroyed()) webContents.send('gimbal:event' satisfies Channel, json);
     }
   }
 

@@ -23,12 +23,12 @@ export function answerWindows(desktop: Desktop): void {
     return dispatch(desktopCalls, desktopHandlers(desktop, window), { name, input, caller });
   }
 
-  ipcMain.handle('gimbal:request' satisfies Channel, async (event, name: unknown, input: unknown): Promise<Reply> => {
+  ipcMain.handle('gimbal:request' satisfies Channel, async (event, name: unknown, input: unknown): Promise<string> => {
     try {
-      return { value: await answer(event, String(name), input) };
+      return JSON.stringify({ value: await answer(event, String(name), input) } satisfies Reply);
     } catch (error) {
       if (!(error instanceof GimbalError)) log.error(`The call ${String(name)} failed`, error);
-      return { failure: toFailure(error) };
+      return JSON.stringify({ failure: toFailure(error) } satisfies Reply);
     }
   });
 }

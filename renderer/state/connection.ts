@@ -1,4 +1,4 @@
-import type { Bridge, DesktopCallFunction } from '#shared/contract/desktop.ts';
+import type { Bridge, DesktopCallFunction, Reply, WindowEvent } from '#shared/contract/desktop.ts';
 import { typedCalls } from '#shared/contract/index.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { createFeed } from './feed.ts';
@@ -10,7 +10,7 @@ declare global {
 }
 
 async function request(name: string, input: unknown): Promise<unknown> {
-  const reply = await window.gimbal.request(name, input);
+  const reply = JSON.parse(await window.gimbal.request(name, input)) as Reply;
   if ('failure' in reply) throw new GimbalError(reply.failure.kind, reply.failure.message);
   return reply.value;
 }
@@ -21,4 +21,4 @@ export const callDesktop = request as DesktopCallFunction;
 
 export const feed = createFeed();
 
-window.gimbal.listen(feed.receive);
+window.gimbal.listen((json) => feed.receive(JSON.parse(json) as WindowEvent));

@@ -90,8 +90,10 @@ export type Channel = 'gimbal:request' | 'gimbal:event' | 'gimbal:desktop';
 
 /** All that a page can reach outside itself, as `window.gimbal`. */
 export interface Bridge {
-  request(name: string, input: unknown): Promise<Reply>;
-  listen(listener: (event: WindowEvent) => void): void;
+  /** Gives a `Reply` as JSON. Electron's bridge copies an object field by field, which is many times slower. */
+  request(name: string, input: unknown): Promise<string>;
+  /** Gives each `WindowEvent` as JSON. */
+  listen(listener: (json: string) => void): void;
   listenToDesktop(listener: (event: DesktopEvent) => void): void;
   /** Where a dropped file or folder lies. Empty for a file that the page made itself. */
   pathOf(file: File): string;

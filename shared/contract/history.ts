@@ -16,7 +16,8 @@ import { id, paging, path, returns } from './call.ts';
 
 export const historyCalls = {
   /** Answers at once with what is indexed so far; changes bring the rest. */
-  'history.cockpit': returns<Cockpit>().given({}),
+  /** With `limit`, only the newest cards and the selected one, for a first picture. */
+  'history.cockpit': returns<Cockpit>().given({ limit: z.int().min(1).optional() }),
   'history.detail': returns<ConversationDetail>().given({ id }),
   'history.breakdown': returns<Breakdown>().given({ id }),
   'history.drift': returns<DriftDetail>().given({ id }),

@@ -1,12 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { messageOf } from '#shared/errors.ts';
 import { parseObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { isHookEvent, readHook, writeHookReply, type Hook, type HookReply } from '../../agy/hook-protocol.ts';
 import { socketPath } from '../../core/paths.ts';
+
+// An import would also load Node's whole HTTP client, at every start of the host.
+const { createServer } = process.getBuiltinModule('node:http');
 
 /** `signal` aborts if the relay hangs up, as when agy gives up on it. */
 export type HookHandler = (hook: Hook, signal: AbortSignal) => Promise<HookReply>;
