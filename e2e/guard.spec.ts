@@ -97,7 +97,7 @@ test('modes, denials, loops and the stop check show in the timeline', async ({ g
     await expect(gimbal.button(/Stop check: node/)).toBeVisible();
     await gimbal.send('Finish up');
     await expect(gimbal.status).toHaveText('Failed');
-    await expect(page.getByRole('region', { name: 'Stop check' })).toContainText('ENOENT');
+    await expect(gimbal.timeline.getByRole('region', { name: 'Stop check' })).toContainText('ENOENT');
     await gimbal.inspect('check');
     await gimbal.button('Send back with the output').click();
     await expect(gimbal.timeline).toContainText('Check passed');

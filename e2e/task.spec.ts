@@ -29,7 +29,7 @@ test('a task with a dropped image runs through an approval and a question to its
     },
   ];
   const page = await gimbal.open({ turns: [{ actions }] });
-  await expect(page.getByText('No sessions yet')).toBeVisible();
+  await expect(page.getByText('No conversations yet')).toBeVisible();
 
   await test.step('compose', async () => {
     await dropFiles(page, ['sketch.png', 'spare.png', 'notes.txt']);
@@ -76,6 +76,7 @@ test('a task with a dropped image runs through an approval and a question to its
   await test.step('look back', async () => {
     const { pid, prompts } = gimbal.agy.log().find((log) => log.prompts.length > 0);
     expect(prompts[0].model).toBe('gemini-3.8-flash-low');
+    await page.getByRole('tab', { name: 'Details' }).click();
     await expect(page.getByRole('region', { name: 'Process' })).toContainText(`PID${pid}`);
 
     const command = gimbal.timeline.getByRole('button', { name: /Run echo checked/ });
@@ -148,7 +149,7 @@ test('prompts queue, are held by Stop, steer a turn, and survive a kill with the
     await gimbal.kill();
 
     page = await gimbal.open();
-    await page.getByRole('main').locator(`a[href$="${id}"]`).click();
+    await page.getByRole('main').locator(`a[href$="${id}"]`).first().click();
     await expect(gimbal.status).toHaveText('Interrupted');
     await expect(gimbal.timeline).toContainText('Starting on: Once more');
     await expect(gimbal.prompt).toHaveValue('carry on');

@@ -59,6 +59,7 @@ test('each kind of trouble is named, down to a narrow window', async ({ gimbal }
   await expect(gimbal.button('Send')).toBeInViewport({ ratio: 1 });
   await gimbal.inspect('narrow');
   await gimbal.button('Show panel').click();
+  await page.getByRole('tab', { name: 'Details' }).click();
   await expect(page.getByRole('dialog')).toContainText('Approvals only');
   await page.keyboard.press('Escape');
 

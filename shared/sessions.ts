@@ -29,6 +29,8 @@ export interface TurnError extends Failure {
   stderr?: string;
   /** When exhausted quota comes back, in milliseconds since the epoch. */
   resetsAt?: number;
+  /** ACP's own word for why agy ended the turn early. */
+  stopReason?: string;
 }
 
 /** The last run of a turn's stop check. */

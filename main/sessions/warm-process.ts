@@ -72,6 +72,8 @@ export class WarmProcess {
   async release(idleMs: number): Promise<void> {
     if (!this.#isSound()) return this.close();
     this.#report('idle');
+    // A turn that ended before it reached agy has left the last one's timer running.
+    clearTimeout(this.#idleTimer);
     this.#idleTimer = setTimeout(() => void this.close(), idleMs);
   }
 

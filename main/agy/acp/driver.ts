@@ -39,11 +39,11 @@ function outcomeOf(stopReason: unknown): Outcome {
   if (stopReason === 'refusal') {
     return {
       status: 'denied',
-      error: { kind: 'refusal', message: 'The model refused the request. Try wording it otherwise.' },
+      error: { kind: 'refusal', stopReason, message: 'The model refused the request. Try wording it otherwise.' },
     };
   }
   const message = `agy ended the turn early (${asString(stopReason) ?? 'no reason given'}). Send a follow-up to carry on.`;
-  return { status: 'failed', error: { kind: 'agy', message } };
+  return { status: 'failed', error: { kind: 'agy', message, stopReason: asString(stopReason) ?? undefined } };
 }
 
 /** Drives one conversation through `agy acp`. */
