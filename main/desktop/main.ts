@@ -62,6 +62,8 @@ try {
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   // Wayland has global shortcuts only through its portal.
   if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal');
+  // Unused, yet Chromium would wake to create and tidy its database.
+  app.commandLine.appendSwitch('disable-features', 'SharedStorageAPI');
   const launch = await prepareLaunch();
   keepFilesIn(launch.dataDir);
   const asked = intentOf(process.argv.slice(1), { cwd: process.cwd(), isPackaged: app.isPackaged });
