@@ -258,3 +258,10 @@ test('a reply arrives exactly as written, across thoughts, the split of a long o
   expect(await thread.say('One')).toBe('Hello');
   expect(await thread.say('Two')).toBe(long);
 });
+
+test("agy's reasons for stopping early reach the editor as stop reasons", async () => {
+  const reasons = ['max_tokens', 'max_turn_requests', 'refusal'];
+  const turns = reasons.map((stopReason) => ({ when: stopReason, actions: [{ say: 'Half.' }, { stopReason }] }));
+  const thread = await (await openEditor(await hostedMachine({ turns }))).open();
+  for (const stopReason of reasons) expect(await thread.prompt(stopReason)).toMatchObject({ stopReason });
+});

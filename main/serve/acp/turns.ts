@@ -15,6 +15,9 @@ import { readPrompt } from './prompt-content.ts';
 
 const COMPACT = /^\s*\/compact\b/;
 
+/** agy's own reasons for ending a turn early, which an editor has words and buttons for. */
+const EARLY_STOPS = ['max_tokens', 'max_turn_requests', 'refusal'] as const;
+
 /** Answers one thread's prompts. */
 export class Turns {
   readonly thread: OpenThread;
@@ -93,15 +96,16 @@ export class Turns {
   /** What agy did and was refused is part of the chat. A turn that broke is an error. */
   #conclude({ status, held, error, usage, check }: Turn): PromptResponse {
     const { chat } = this.thread;
+    const early = EARLY_STOPS.find((reason) => reason === error?.stopReason);
     if (held) chat.say('The session was stopped in Gimbal, where this prompt now waits for you to send it.');
     else if (error?.kind === 'check_failed') chat.say(`${error.message}\n\n${fenced(check?.output ?? '')}`);
-    else if (error && status === 'denied') chat.say(error.message);
+    else if (error && (early || status === 'denied')) chat.say(error.message);
     else if (error && status !== 'cancelled') {
       const reset = error.resetsAt ? ` The quota resets on ${new Date(error.resetsAt).toLocaleString()}.` : '';
       throw new GimbalError(error.kind, error.message + reset);
     }
     return {
-      stopReason: held || status === 'cancelled' ? 'cancelled' : 'end_turn',
+      stopReason: held || status === 'cancelled' ? 'cancelled' : (early ?? 'end_turn'),
       usage: usage && {
         totalTokens: totalTokens(usage),
         inputTokens: usage.input,
