@@ -209,3 +209,12 @@ describe.skipIf(!hasMaterial)('real conversations', () => {
       expect(section((await call('handoff.record', { id })).text, 'Goal')).toContain('**[1');
   });
 });
+
+test('a command that was refused in a session is not passed off as one that failed', async () => {
+  const gimbal = await startGimbal(playing(command('node deploy.js')));
+  const { sessionId } = await gimbal.call('sessions.start', { cwd: gimbal.workspace, prompt: 'Go', mode: 'dont_ask' });
+  await gimbal.call('sessions.wait', { sessionId });
+  const { text } = await gimbal.call('handoff.record', { id: sessionId });
+  expect(text).toContain('`node deploy.js` was refused');
+  expect(text).not.toMatch(/`node deploy.js`:? failed/);
+});

@@ -23,6 +23,8 @@ export interface Source {
   drift: (() => Promise<DriftDetail>) | null;
   places: Places;
   page(paging: { cursor?: number; tail?: boolean }): Promise<StepPage>;
+  /** The session's trace, where that is not what `page` reads. Only it tells a refused call from one that failed. */
+  trace: Pick<Source, 'page'> | null;
 }
 
 interface Readers {
@@ -84,16 +86,17 @@ async function openExactly(readers: Readers, id: string, caller: Caller): Promis
     },
   };
   const whole = { limit: PAGE_STEPS, tail: false };
+  const trace: Source['trace'] = session && {
+    page: (paging) => Promise.resolve(sessions.trace(session.id, { ...whole, ...paging })),
+  };
   // Some versions of agy leave an empty transcript.
-  if (session && !detail?.card.prompts) {
-    const page: Source['page'] = (paging) => Promise.resolve(sessions.trace(session.id, { ...whole, ...paging }));
-    return { ...common, head: headOfSession(session), drift: null, page };
-  }
+  if (session && trace && !detail?.card.prompts)
+    return { ...common, ...trace, head: headOfSession(session), drift: null, trace: null };
   if (!detail) return null;
   const page: Source['page'] = async (paging) =>
     history.handlers['history.steps']({ id: detail.card.id, ...whole, ...paging }, caller);
   const drift = async () => history.handlers['history.drift']({ id: detail.card.id }, caller);
-  return { ...common, head: headOfCard(detail, session), drift, page };
+  return { ...common, head: headOfCard(detail, session), drift, page, trace };
 }
 
 export async function openSource(readers: Readers, id: string, caller: Caller): Promise<Source> {
@@ -105,7 +108,7 @@ export async function openSource(readers: Readers, id: string, caller: Caller): 
 }
 
 /** Every step in order. Between pages the host is free to answer hooks. */
-export async function* stepsOf(source: Source): AsyncGenerator<Step> {
+export async function* stepsOf(source: Pick<Source, 'page'>): AsyncGenerator<Step> {
   for (let cursor: number | null = 0; cursor !== null;) {
     const page: StepPage = await source.page({ cursor });
     yield* page.steps;

@@ -126,9 +126,28 @@ export class Facts {
   }
 }
 
+const callKey = ({ name, subject }: CallOutline) => `${name} ${redact(subject)}`;
+
+/** The calls that were refused the last time that they were tried. */
+async function readRefusals({ trace }: Source): Promise<Map<string, CommandRun['ruling']>> {
+  const refusals = new Map<string, CommandRun['ruling']>();
+  for await (const step of trace ? stepsOf(trace) : []) {
+    if (step.kind !== 'tool') continue;
+    if (step.status === 'denied') refusals.set(callKey(step), step.ruling);
+    else if (refusals.size > 0) refusals.delete(callKey(step));
+  }
+  return refusals;
+}
+
 export async function readFacts(source: Source): Promise<Facts> {
   const dropped = source.detail?.prompts.filter(({ compacted }) => compacted) ?? [];
   const facts = new Facts(new Set(dropped.map(({ stepIndex }) => stepIndex)));
-  for await (const step of stepsOf(source)) facts.add(step);
+  const refusals = await readRefusals(source);
+  for await (const step of stepsOf(source)) {
+    // Told that it merely failed, the next agent would try again what the user turned down.
+    const wasRefused =
+      step.kind === 'tool' && step.status === 'failed' && !step.exitCode && refusals.has(callKey(step));
+    facts.add(wasRefused ? { ...step, status: 'denied', ruling: refusals.get(callKey(step)) } : step);
+  }
   return facts;
 }
