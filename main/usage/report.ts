@@ -4,6 +4,7 @@ import { spendingOf } from '#shared/prices.ts';
 import type { Session } from '#shared/sessions.ts';
 import type { UsageReport } from '#shared/usage.ts';
 import { folderKey, lastSegment } from '../history/formats/paths.ts';
+import type { RecordedUsage } from '../history/library.ts';
 import type { History } from '../history/service.ts';
 import type { SessionStore } from '../sessions/store.ts';
 import type { Ledger } from './ledger.ts';
@@ -21,16 +22,23 @@ function namesById(projects: Project[]): Map<string | null, string> {
   );
 }
 
-/** Antigravity takes a worktree for a project of its own, but what is spent there belongs to the one that it is of. */
+/** A session knows its project, where Antigravity's files may name no folder, or a worktree as if it were a project. */
 function projectNames(projects: Project[], sessions: Session[]) {
   const byId = namesById(projects);
   const ids = new Map(projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)));
-  const ofFolder = (folder: string) => byId.get(ids.get(folderKey(folder)) ?? null) ?? lastSegment(folder);
-  for (const { cwd, project } of sessions) {
-    const worktree = cwd === project ? undefined : ids.get(folderKey(cwd));
-    if (worktree !== undefined) byId.set(worktree, ofFolder(project));
+  const ofSession = ({ id, project }: Session) => {
+    // A session without a folder works in a scratch one that bears its id.
+    if (lastSegment(project) === id) return NO_PROJECT;
+    return byId.get(ids.get(folderKey(project)) ?? null) ?? lastSegment(project);
+  };
+  for (const session of sessions.filter(({ cwd, project }) => cwd !== project)) {
+    const worktree = ids.get(folderKey(session.cwd));
+    if (worktree !== undefined) byId.set(worktree, ofSession(session));
   }
-  return { byId, ofFolder };
+  const driven = new Map(sessions.map((session) => [session.conversationId, ofSession(session)]));
+  const ofCall = ({ conversationId, projectId }: RecordedUsage) =>
+    driven.get(conversationId) ?? byId.get(projectId) ?? NO_PROJECT;
+  return { ofSession, ofCall };
 }
 
 /** Antigravity's files give each model call. Where they hold no counts, a session of Gimbal's gives its turns' totals. */
@@ -48,7 +56,7 @@ export async function reportUsage(
     const { items, next } = await history.usage(after);
     for (const call of items) {
       measured.add(call.conversationId);
-      ledger.add(names.byId.get(call.projectId) ?? NO_PROJECT, call);
+      ledger.add(names.ofCall(call), call);
     }
     after = next;
   } while (after !== null);
@@ -56,7 +64,7 @@ export async function reportUsage(
   for (const session of store
     .sessions()
     .filter(({ conversationId, usage }) => usage && !measured.has(conversationId))) {
-    const project = names.ofFolder(session.project);
+    const project = names.ofSession(session);
     for (const spending of store.turns(session.id).map(spendingOf)) if (spending) ledger.add(project, spending);
     if (session.conversationId !== null) measured.add(session.conversationId);
   }

@@ -139,7 +139,7 @@ test('the commands give quota, usage as JSON and CSV, and take back the prices t
   expect(JSON.parse(stdout)).toEqual(prices);
 });
 
-test('what a worktree spends is filed under its project', async () => {
+test('what a session spends is filed under its project, in a worktree too', async () => {
   const gimbal = await startGimbal();
   const git = (...args) => execa('git', args, { cwd: gimbal.workspace });
   await git('init');
@@ -149,6 +149,7 @@ test('what a worktree spends is filed under its project', async () => {
   const projects = async () =>
     (await gimbal.call('usage.report', { timeZone: 'UTC' })).rows.map(({ project }) => project);
   expect(await projects()).toEqual([basename(gimbal.workspace)]);
+  await gimbal.run();
   await gimbal.run();
   expect(new Set(await projects())).toEqual(new Set([basename(gimbal.workspace)]));
 });
