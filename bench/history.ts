@@ -1,16 +1,17 @@
-// Usage: npm run bench -- history [CONVERSATIONS...]
-import { appendFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
+// Usage: npm run bench -- history [small]
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { typedCalls } from '#shared/contract/index.ts';
-import { asNumber, parseObject } from '#shared/json.ts';
+import { parseObject } from '#shared/json.ts';
 import { tryToHost } from '../main/serve/host.ts';
-import { percentile, runNode, runWithHost, timed } from './support/measure.ts';
+import { canMakeHistory, LONGEST_ID, makeHistory, runFloor } from './support/made-history.ts';
+import { percentile, runWithHost, timed } from './support/measure.ts';
+import { mb, ms, note, report, times } from './support/report.ts';
 
 const ROUNDS = 3;
 const project = resolve(import.meta.dirname, '..');
-const tools = join(process.env.GIMBAL_TEST_MATERIAL ?? join(project, '..', 'shared'), 'tools');
 const TYPED = [
   'needle4217x',
   'connection',
@@ -22,17 +23,8 @@ const TYPED = [
   'the error',
 ];
 
-type Figures = Record<string, string>;
-
-const ms = (value: number) => `${value.toFixed(0)} ms`;
-const mb = (bytes: number) => `${(bytes / 1e6).toFixed(0)} MB`;
-
 /** Whole commands from an empty data folder, taking turns with the floor so that all meet the same load. */
-async function coldRuns(
-  home: string,
-  steps: number | null,
-): Promise<{ figures: Figures; indexMs: number; dataDir: string }> {
-  const dataDir = join(home, 'data');
+async function coldRuns(home: string, dataDir: string, steps: number | null) {
   const cold = (...args: string[]) => {
     rmSync(dataDir, { recursive: true, force: true });
     const env = { GIMBAL_DATA_DIR: dataDir, GIMBAL_GEMINI_DIR: join(home, '.gemini') };
@@ -40,7 +32,7 @@ async function coldRuns(
   };
   const rounds = [];
   while (rounds.length < ROUNDS) {
-    const floor = await timed(() => runNode([join(tools, 'parse-floor'), home]));
+    const floor = await timed(() => runFloor(home));
     const [list, index] = [await cold('history', 'list'), await cold('index')];
     if (parseObject(index.stdout)?.steps !== steps) throw new Error(`Expected ${steps} steps, and got ${index.stdout}`);
     rounds.push({ floor, list, index });
@@ -49,32 +41,20 @@ async function coldRuns(
     rounds.map((round) => round.floor),
     rounds.map((round) => round.list.ms),
     rounds.map((round) => round.index.ms),
-  ].map((times) => percentile(times, 0.5));
-  const peaks = rounds.map((round) => round.index.peaks);
-  const figures = {
-    'Floor: read and parse': ms(floor),
-    'Cold history list': `${ms(listMs)}, ${(listMs / floor).toFixed(1)}x`,
-    'Cold index': `${ms(indexMs)}, ${(indexMs / floor).toFixed(1)}x`,
-    'Peak memory of index: host': mb(Math.max(...peaks.flat())),
-    'Peak memory of index: with the command': mb(
-      Math.max(...peaks.map((each) => each.reduce((sum, peak) => sum + peak))),
-    ),
-  };
-  return { figures, indexMs, dataDir };
+  ].map((each) => percentile(each, 0.5));
+  const peak = Math.max(...rounds.map((round) => round.index.peaks.reduce((sum, bytes) => sum + bytes)));
+  return { floor, listMs, indexMs, peakMb: peak / 1e6 };
 }
 
 /** As a window meets it: through the contract, with changes in batches. */
-async function inRunningHost(home: string, dataDir: string): Promise<Figures> {
+async function inRunningHost(home: string, dataDir: string) {
   const host = await tryToHost({ dataDir, env: { ...process.env, GIMBAL_GEMINI_DIR: join(home, '.gemini') } });
   if (!host) throw new Error(`Another host holds ${dataDir}.`);
   try {
     const connection = host.core.connect({ door: 'window', env: {} });
     const call = typedCalls(connection);
     await call('history.index', {});
-    const snapshot = await timed(() => call('history.cockpit', {}));
     const { cards } = await call('history.cockpit', {});
-    const longest = cards.reduce((a, b) => ((b.toolCalls ?? 0) > (a.toolCalls ?? 0) ? b : a)).id;
-    const tail = await timed(() => call('history.steps', { id: longest, tail: true }));
 
     const searches = [];
     for (const text of TYPED) {
@@ -82,11 +62,11 @@ async function inRunningHost(home: string, dataDir: string): Promise<Figures> {
         searches.push(await timed(() => call('history.search', { query: text.slice(0, length) })));
     }
 
-    await call('history.select', { id: longest });
+    await call('history.select', { id: LONGEST_ID });
     await sleep(2500);
     const appends = [];
     for (let round = 0; round < 20; round++) {
-      const id = round % 2 === 0 ? longest : (cards[round]?.id ?? longest);
+      const id = round % 2 === 0 ? LONGEST_ID : (cards[round]?.id ?? LONGEST_ID);
       const line = {
         step_index: 20_000 + round,
         source: 'MODEL',
@@ -107,40 +87,51 @@ async function inRunningHost(home: string, dataDir: string): Promise<Figures> {
       stop();
       await sleep(200);
     }
-    return {
-      [`Search, 95th percentile of ${searches.length} keystrokes`]: ms(percentile(searches, 0.95)),
-      'Line appended to card updated, 95th percentile of 20': ms(percentile(appends, 0.95)),
-      'All cards to a window': ms(snapshot),
-      'Last page of 15,000 steps, first time': ms(tail),
-    };
+    return { searchMs: percentile(searches, 0.95), appendMs: percentile(appends, 0.95) };
   } finally {
     await host.close();
   }
 }
 
-async function main(sizes: number[]): Promise<void> {
-  const columns: Record<string, Figures> = {};
-  let firstIndexMs;
-  for (const size of sizes) {
-    const home = mkdtempSync(join(tmpdir(), 'gimbal-bench-'));
-    try {
-      const made = parseObject(runNode([join(tools, 'make-history'), home, String(size)]));
-      const { figures, indexMs, dataDir } = await coldRuns(home, asNumber(made?.steps));
-      firstIndexMs ??= indexMs;
-      const growth = { [`Cold index against ${sizes[0]}`]: `${(indexMs / firstIndexMs).toFixed(1)}x` };
-      for (const [row, figure] of Object.entries({ ...figures, ...growth, ...(await inRunningHost(home, dataDir)) })) {
-        (columns[row] ??= {})[`${size} conversations`] = figure;
-      }
-    } finally {
-      rmSync(home, { recursive: true, force: true });
-    }
+async function measure(size: number) {
+  const home = mkdtempSync(join(tmpdir(), 'gimbal-bench-'));
+  try {
+    const dataDir = join(home, 'data');
+    const cold = await coldRuns(home, dataDir, makeHistory(home, size));
+    return { ...cold, ...(await inRunningHost(home, dataDir)) };
+  } finally {
+    rmSync(home, { recursive: true, force: true });
   }
-  console.log(
-    `History: medians of ${ROUNDS} runs, ${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`,
-  );
-  console.table(columns);
 }
 
-if (existsSync(join(tools, 'make-history')))
-  await main(process.argv.length > 2 ? process.argv.slice(2).map(Number) : [500, 5000]);
-else console.log(`Skipping the history benchmark: ${tools} has no make-history.`);
+const beside = (floor: number, time: number) => `${ms(time)}, ${times(time / floor)} the floor's ${ms(floor)}`;
+
+/** Returns the time of the cold index. */
+async function at500(): Promise<number> {
+  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(500);
+  report('Cold history list of 500', beside(floor, listMs), '2×', listMs <= 2 * floor);
+  report('Cold index of 500', beside(floor, indexMs), '3.5×', indexMs <= 3.5 * floor);
+  report('Its peak memory', mb(peakMb), '270 MB', peakMb <= 270);
+  report('Search, 95th percentile', ms(searchMs), '30 ms', searchMs <= 30);
+  report('Line appended to card updated, 95th percentile', ms(appendMs), '200 ms', appendMs <= 200);
+  return indexMs;
+}
+
+async function at5000(smallIndexMs: number): Promise<void> {
+  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(5000);
+  const growth = indexMs / smallIndexMs;
+  note('Cold history list of 5,000', beside(floor, listMs));
+  report(
+    'Cold index of 5,000',
+    `${beside(floor, indexMs)}, ${times(growth)} that of 500`,
+    '11× that of 500',
+    growth <= 11,
+  );
+  report('Its peak memory', mb(peakMb), '400 MB', peakMb <= 400);
+  note('Search and appended line, 95th percentiles', `${ms(searchMs)}, ${ms(appendMs)}`);
+}
+
+if (canMakeHistory()) {
+  const indexMs = await at500();
+  if (process.argv[2] !== 'small') await at5000(indexMs);
+}

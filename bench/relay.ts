@@ -10,6 +10,8 @@ import { openDatabase } from '../main/store/database.ts';
 import { ProcessLedger } from '../main/store/process-ledger.ts';
 import { createSettings } from '../main/store/settings.ts';
 import { Values } from '../main/store/values.ts';
+import { percentile, timed } from './support/measure.ts';
+import { ms, note, report, times } from './support/report.ts';
 
 const ROUNDS = 100;
 
@@ -52,22 +54,17 @@ const cases = Object.entries({
 
 // The cases take turns, so that a busy moment slows them alike.
 for (let round = 0; round < ROUNDS; round++) {
-  for (const { run, times } of cases) {
-    const start = performance.now();
-    await run();
-    times.push(performance.now() - start);
-  }
+  for (const each of cases) each.times.push(await timed(each.run));
 }
 
-const median = (times: number[] = []) => times.toSorted((a, b) => a - b)[ROUNDS / 2] ?? Number.NaN;
-const floor = median(cases[0]?.times);
-console.log(`Hook relay, median of ${ROUNDS}. Target: below 1× with curl.`);
-console.table(
-  cases.map(({ name, times }) => ({
-    name,
-    ms: median(times).toFixed(1),
-    ratio: `${(median(times) / floor).toFixed(2)}×`,
-  })),
-);
+const [floor = NaN, ...relays] = cases.map((each) => percentile(each.times, 0.5));
+for (const [at, time] of relays.entries()) {
+  const [name, figure] = [
+    `Hook ${cases[at + 1]?.name}`,
+    `${ms(time)}, ${times(time / floor)} an empty Node script's ${ms(floor)}`,
+  ];
+  if (curl && at === 0) report(name, figure, 'under 1×', time < floor);
+  else note(name, figure);
+}
 await guard.close();
 rmSync(dataDir, { recursive: true });

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { Snapshots } from '../main/workspace/snapshots/snapshots.ts';
 import { percentile, timed } from './support/measure.ts';
+import { ms, note, report, times } from './support/report.ts';
 
 const FILES = 20_000;
 const ROUNDS = 21;
@@ -42,13 +43,13 @@ try {
 
   const snapshots = new Snapshots(join(root, 'data'), () => 100_000);
   const take = () => snapshots.take({ project: cwd, cwd }, env);
-  console.log(`First snapshot of ${FILES} files: ${Math.round(await timed(take))} ms`);
+  note(`First snapshot of ${FILES} files`, ms(await timed(take)));
   await take();
 
   const restarts = [];
   for (let round = 0; round < 5; round++)
     restarts.push(await timed(() => new Snapshots(join(root, 'data'), () => 100_000).take({ project: cwd, cwd }, env)));
-  console.log(`After a restart, reading the ignore rules again: ${Math.round(percentile(restarts, 0.5))} ms`);
+  note('After a restart, reading the ignore rules again', ms(percentile(restarts, 0.5)));
 
   for (const edits of [0, 10]) {
     const [statuses, takes]: [number[], number[]] = [[], []];
@@ -59,12 +60,8 @@ try {
       takes.push(await timed(take));
     }
     const [status, snapshot] = [percentile(statuses, 0.5), percentile(takes, 0.5)];
-    const isMet = snapshot <= TARGET * status;
-    console.log(
-      `${edits} files edited: snapshot ${Math.round(snapshot)} ms, git status ${Math.round(status)} ms, ` +
-        `${(snapshot / status).toFixed(2)}x (target ${TARGET}x: ${isMet ? 'met' : 'MISSED'})`,
-    );
-    if (!isMet) process.exitCode = 1;
+    const figure = `${ms(snapshot)}, ${times(snapshot / status)} git status's ${ms(status)}`;
+    report(`Snapshot with ${edits} files edited`, figure, `${TARGET}×`, snapshot <= TARGET * status);
   }
 } finally {
   rmSync(root, { recursive: true, force: true });

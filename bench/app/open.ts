@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LONGEST_ID } from '../support/made-history.ts';
+import { percentile } from '../support/measure.ts';
+import { ms, note, report } from '../support/report.ts';
+import type { RunningApp } from '../support/running-app.ts';
+import { watchTasks } from './long-tasks.ts';
+import { CARD, TIMELINE, type Stage } from './stage.ts';
+
+const ROUNDS = 3;
+const PLACE = `#/conversation?id=${LONGEST_ID}`;
+const WHEEL = { turns: 200, pixels: 400, everyMs: 25 };
+
+/** In an app that has been open for a moment, and has shown no conversation yet. */
+async function timeToShow(app: RunningApp, place: string, selector: string): Promise<number> {
+  await app.shows(CARD);
+  await sleep(3000);
+  const left = await app.go(place);
+  return (await app.shows(selector)) - left;
+}
+
+/** Upwards from the end, while the earlier steps are still arriving. */
+async function longestTaskInScrolling(app: RunningApp) {
+  const tasks = await watchTasks(app);
+  const fromEnd = () =>
+    app.inPage((selector) => {
+      const box = document.querySelector(selector);
+      return box ? box.scrollHeight - box.scrollTop : 0;
+    }, TIMELINE);
+  for (let turn = 0; turn < WHEEL.turns; turn++) {
+    await app.send({ type: 'mouseWheel', x: 600, y: 400, deltaY: WHEEL.pixels });
+    await sleep(WHEEL.everyMs);
+  }
+  const scrolled = await fromEnd();
+  if (scrolled < (WHEEL.turns * WHEEL.pixels) / 4) throw new Error(`The timeline scrolled only ${scrolled} pixels.`);
+  return tasks();
+}
+
+export async function openLongest(stage: Stage): Promise<void> {
+  const openings: number[] = [];
+  const scrollings = [];
+  while (openings.length < ROUNDS) {
+    await using app = stage.openApp();
+    openings.push(await timeToShow(app, PLACE, `${TIMELINE} [data-index]`));
+    scrollings.push(await longestTaskInScrolling(app));
+  }
+  const opening = percentile(openings, 0.5);
+  const worst = scrollings.reduce((a, b) => (b.longest > a.longest ? b : a));
+  report('Opening 15,000 steps, to the first on screen', ms(opening), '300 ms', opening <= 300);
+  report('Longest task while scrolling them', worst.figure, '100 ms', worst.longest <= 100);
+
+  await using app = stage.openApp();
+  note(
+    'Opening them at the first step, as from search',
+    ms(await timeToShow(app, `${PLACE}&step=0`, `${TIMELINE} [aria-current]`)),
+  );
+}
