@@ -10,7 +10,9 @@ import { Watcher } from './index/watcher.ts';
 import type { Library } from './library.ts';
 
 const CONVERSATIONS_WATCHED = 50;
-const EVERY = { tick: 1000, drift: 3000, sweep: 20_000 };
+const EVERY = { tick: 1000, drift: 3000, sweep: 25_000 };
+/** Checking a large history takes a core, which a window that is starting needs more. */
+const LARGE = { conversations: 1000, firstSweep: 1000 };
 
 interface DashboardOptions {
   geminiDir: string;
@@ -31,7 +33,7 @@ export class Dashboard {
   #timers: NodeJS.Timeout[] = [];
   #lastTick = Date.now();
   #checkingDrift = false;
-  #changedSinceSweep = true;
+  #changedSinceSweep = false;
 
   constructor(library: Library, options: DashboardOptions) {
     this.#library = library;
@@ -43,16 +45,23 @@ export class Dashboard {
     return this.#library.board.card(digest, this.#folders, Date.now());
   }
 
-  snapshot(): Cockpit {
+  /** While `limit` leaves cards out, its progress says so. */
+  snapshot(limit = Infinity): Cockpit {
     const { board, marks } = this.#library;
-    const cards = board.digests.filter(({ id }) => !board.isNested(id)).map((digest) => this.card(digest));
+    const listed = board.digests.filter(({ id }) => !board.isNested(id));
+    const cards = listed
+      .filter(({ id }, at) => at < limit || id === marks.selectedId)
+      .map((digest) => this.card(digest));
     this.#publisher.cards(
       cards.map((card) => [card.id, card]),
       { inSnapshot: true },
     );
     if (!this.#watcher) this.#options.inBackground(() => this.#sweep());
-    const { geminiDir, progress } = this.#options;
-    return { cards, projects: board.projects(), progress: progress(), selectedId: marks.selectedId, geminiDir };
+    const { geminiDir } = this.#options;
+    const progress = this.#options.progress();
+    if (cards.length < listed.length)
+      Object.assign(progress, { phase: 'listing', done: cards.length, total: listed.length });
+    return { cards, projects: board.projects(), progress, selectedId: marks.selectedId, geminiDir };
   }
 
   watch(): void {
@@ -67,8 +76,9 @@ export class Dashboard {
       setInterval(inBackground, EVERY.tick, () => this.#tick()),
       setInterval(inBackground, EVERY.drift, () => this.#checkDrift()),
       setInterval(inBackground, EVERY.sweep, () => this.#sweep()),
+      setTimeout(inBackground, indexer.indexed.size > LARGE.conversations ? LARGE.firstSweep : 0, () => this.#sweep()),
     ];
-    inBackground(() => this.#sweep());
+    inBackground(() => this.#checkDrift());
   }
 
   async #sweep(): Promise<void> {
@@ -115,7 +125,7 @@ export class Dashboard {
     const state = await this.#tracker.check(folder);
     if (state === this.#folders.get(folder)) return state;
     this.#folders.set(folder, state);
-    this.publish(digests.map(({ id }) => id));
+    this.publish(digests.map(({ id }) => id).filter((id) => this.#publisher.hasSent(id)));
     return state;
   }
 

@@ -100,8 +100,8 @@ export class Engine {
     (await this.#openDashboard()).watch();
   }
 
-  async cockpit(): Promise<History.Cockpit> {
-    return (await this.#openDashboard()).snapshot();
+  async cockpit(limit?: number): Promise<History.Cockpit> {
+    return (await this.#openDashboard()).snapshot(limit);
   }
 
   setMarks(marks: Marks, changedId: string | null): void {

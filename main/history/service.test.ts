@@ -60,6 +60,18 @@ describe('subagents', () => {
 });
 
 describe('a window', () => {
+  test('can ask for the newest cards first, and is told that more are to come', async () => {
+    const { geminiDir, ask, list } = startHistory();
+    for (const n of [1, 2, 3, 4]) writeTranscript(geminiDir, uuid(n), ago(n * 60_000, prompt(0, `Task ${n}`)));
+    await list();
+    await ask('select', { id: uuid(4) });
+    expect(await ask('cockpit', { limit: 2 })).toMatchObject({
+      cards: [{ title: 'Task 1' }, { title: 'Task 2' }, { title: 'Task 4' }],
+      progress: { phase: 'listing', done: 3, total: 4 },
+    });
+    expect((await ask('cockpit')).cards).toHaveLength(4);
+  });
+
   test('sees a wait and then a reply rise from a subagent, until it is read', async () => {
     const { geminiDir, cards, ask, attach } = startWithFamily();
     await attach();

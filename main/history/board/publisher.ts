@@ -1,5 +1,9 @@
+import { hash } from 'node:crypto';
 import type { HistoryChange } from '#shared/contract/history.ts';
 import type { Card, IndexProgress, Project } from '#shared/history.ts';
+
+/** Thousands in one message would stall the host as it takes them in. */
+const CARDS_PER_CHANGE = 250;
 
 /** Sends windows only what differs from what they were last sent. */
 export class Publisher {
@@ -11,18 +15,23 @@ export class Publisher {
     this.#emit = emit;
   }
 
+  hasSent(id: string): boolean {
+    return this.#cards.has(id);
+  }
+
   /** A null card is one that is gone, or has moved under a parent. Cards that go out in a snapshot are not news. */
   cards(cards: [id: string, card: Card | null][], { inSnapshot = false } = {}): void {
     const changed: Card[] = [];
     const removed: string[] = [];
     for (const [id, card] of cards) {
-      const json = JSON.stringify(card);
+      const print = hash('sha1', JSON.stringify(card), 'base64');
       if (!card && this.#cards.delete(id)) removed.push(id);
-      if (!card || this.#cards.get(id) === json) continue;
+      if (!card || this.#cards.get(id) === print) continue;
       if (!inSnapshot || this.#cards.has(id)) changed.push(card);
-      this.#cards.set(id, json);
+      this.#cards.set(id, print);
     }
-    if (changed.length + removed.length > 0) this.#emit({ type: 'history.cards', changed, removed });
+    while (changed.length + removed.length > 0)
+      this.#emit({ type: 'history.cards', changed: changed.splice(0, CARDS_PER_CHANGE), removed: removed.splice(0) });
   }
 
   projects(projects: Project[]): void {

@@ -75,29 +75,34 @@ export const logsFolder = (root: Root, id: string): string => under(root.dir, 'b
 /** The conversation that a name in `brain`, `conversations` or `annotations` belongs to. */
 export const idOfName = (name: string): string => name.replace(/\.(?:db(?:-wal|-shm|-journal)?|pb|pbtxt)$/, '');
 
+/** A root with the names that `conversations` and `annotations` had, so that absent files need not be looked for. */
+type ListedRoot = Root & { names?: Set<string> };
+
 /** Every id with a folder or a database, and the roots that have it. */
-export function listConversations(roots: Root[], problems: string[]): Map<string, Root[]> {
-  const found = new Map<string, Root[]>();
+export function listConversations(roots: Root[], problems: string[]): Map<string, ListedRoot[]> {
+  const found = new Map<string, ListedRoot[]>();
   for (const root of roots) {
-    const names = ['brain', 'conversations', 'annotations'].flatMap((name) =>
-      listFolder(join(root.dir, name), problems),
-    );
-    for (const id of new Set(names.map(idOfName))) found.set(id, [...(found.get(id) ?? []), root]);
+    const list = (folder: string) => listFolder(join(root.dir, folder), problems);
+    const [folders, files] = [list('brain'), ['conversations', 'annotations'].flatMap(list)];
+    const listed = { ...root, names: new Set(files) };
+    for (const id of new Set(folders.concat(files).map(idOfName))) found.set(id, [...(found.get(id) ?? []), listed]);
   }
   return found;
 }
 
-function storesIn(root: Root, id: string): Stores {
+function storesIn(root: ListedRoot, id: string): Stores {
   const logs = logsFolder(root, id);
+  const named = (folder: string, name: string, stat: (path: string) => FileRef | undefined = statFile) =>
+    root.names?.has(name) === false ? undefined : stat(under(root.dir, folder, name));
   return {
     id,
     product: root.product,
     full: statFile(under(logs, 'transcript_full.jsonl')),
     short: statFile(under(logs, 'transcript.jsonl'), under(root.dir, 'brain', id)),
     overview: statFile(under(logs, 'overview.txt')),
-    database: statDatabase(under(root.dir, 'conversations', `${id}.db`)),
-    encrypted: statFile(under(root.dir, 'conversations', `${id}.pb`)),
-    annotation: statFile(under(root.dir, 'annotations', `${id}.pbtxt`)),
+    database: named('conversations', `${id}.db`, statDatabase),
+    encrypted: named('conversations', `${id}.pb`),
+    annotation: named('annotations', `${id}.pbtxt`),
     subagents: statFile(under(root.dir, 'brain', id, '.system_generated', 'subagents')),
   };
 }
@@ -110,7 +115,7 @@ export const changedAt = (stores: Stores): number => Math.max(0, ...stepFiles(st
 const transcriptBytes = ({ full, short }: Stores) => Math.max(full?.size ?? 0, short?.size ?? 0);
 
 /** Merges the roots. Transcripts only grow, so the root with the longest leads. Null when no root has a store of steps. */
-export function findStores(roots: Root[], id: string): Stores | null {
+export function findStores(roots: ListedRoot[], id: string): Stores | null {
   const [merged, ...others] = roots
     .map((root) => storesIn(root, id))
     .sort((a, b) => transcriptBytes(b) - transcriptBytes(a) || changedAt(b) - changedAt(a));

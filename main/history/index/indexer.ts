@@ -90,7 +90,9 @@ export class Indexer {
     await this.#inSlices([...listed], ([id, roots]) => {
       const stores = findStores(roots, id);
       if (stores) doubtful.delete(id);
-      if (stores && this.#isStale(stores)) stale.push(stores);
+      if (!stores || !this.#isStale(stores)) return;
+      // The watcher may have met a file that is newer than the listing.
+      stale.push((this.indexed.has(id) && findStores(this.roots, id)) || stores);
     });
     this.refresh([...doubtful]);
     stale.sort((a, b) => changedAt(b) - changedAt(a));

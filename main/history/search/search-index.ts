@@ -1,15 +1,13 @@
 import type { Indexed } from '../index/catalog.ts';
-import { Thread } from '../thread.ts';
 import { byRank } from './document.ts';
-import type { RankedHit, Shard, ShardOptions } from './shard.ts';
+import { ShardThread } from './shard-thread.ts';
+import type { RankedHit, ShardOptions } from './shard.ts';
 
 /** Tokenizing is most of the cost of indexing, and SQLite has one writer a file. Two files let two cores share it. */
 const SHARDS = 2;
 
 /** Steps to a batch. A shard answers queries between batches. */
 const BATCH_STEPS = 2000;
-
-type ShardThread = Thread<Shard>;
 
 /** Feeds the search threads from the catalog, newest conversation first, and merges their answers. */
 export class SearchIndex {
@@ -26,10 +24,7 @@ export class SearchIndex {
   constructor(options: Omit<ShardOptions, 'shard'>, indexed: ReadonlyMap<string, Indexed>, onProgress: () => void) {
     this.#indexed = indexed;
     this.#onProgress = onProgress;
-    this.#shards = Array.from(
-      { length: SHARDS },
-      (_, shard) => new Thread<Shard>({ ...options, shard } satisfies ShardOptions),
-    );
+    this.#shards = Array.from({ length: SHARDS }, (_, shard) => new ShardThread({ ...options, shard }));
     this.#pending = new Set(indexed.keys());
   }
 
@@ -74,8 +69,9 @@ export class SearchIndex {
 
   /** Takes account of what the shards already have. */
   async #open(): Promise<void> {
-    for (const shard of this.#shards) {
-      for (const [id, stamp] of await shard.call('stamps')) {
+    const held = await Promise.all(this.#shards.map(async (shard) => ({ shard, stamps: await shard.call('stamps') })));
+    for (const { shard, stamps } of held) {
+      for (const [id, stamp] of stamps) {
         this.#homes.set(id, shard);
         if (this.#indexed.get(id)?.stamp === stamp) this.#pending.delete(id);
         else this.#pending.add(id);
@@ -107,6 +103,6 @@ export class SearchIndex {
 
   async close(): Promise<void> {
     this.#pending.clear();
-    await Promise.all(this.#shards.map((shard) => shard.stop()));
+    await Promise.all(this.#shards.map((shard) => shard.close()));
   }
 }
