@@ -24,8 +24,18 @@ function rebuild(): void {
 useCockpit.subscribe(rebuild);
 useAppLoad.subscribe(rebuild);
 
-export const reloadCockpit = feed.follow(
-  { load: () => call('history.cockpit', {}), apply: (cockpit, changes) => changes.reduce(applyChange, cockpit) },
+/** Enough to fill the window while thousands more load. */
+const FIRST_CARDS = 100;
+
+export const reloadCockpit = feed.follow<Cockpit>(
+  {
+    load: () => call('history.cockpit', useCockpit.getState().value ? {} : { limit: FIRST_CARDS }),
+    async loadRest({ progress }) {
+      const whole = progress.phase === 'listing' ? await call('history.cockpit', {}) : null;
+      return (shown) => whole ?? shown;
+    },
+    apply: (cockpit, changes) => changes.reduce(applyChange, cockpit),
+  },
   useCockpit.setState,
 ).reload;
 

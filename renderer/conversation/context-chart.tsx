@@ -1,4 +1,4 @@
-import { Area, AreaChart, CartesianGrid, ReferenceLine, Tooltip, XAxis, YAxis } from 'recharts';
+import { Area, AreaChart, CartesianGrid, Tooltip, usePlotArea, useXAxisScale, XAxis, YAxis } from 'recharts';
 import type { ContextPoint, ConversationDetail } from '#shared/history.ts';
 import { tierColour } from '../cockpit/health.tsx';
 import { navigate } from '../state/route.ts';
@@ -46,15 +46,7 @@ export default function ContextChart({ detail: { card, chart, compactions } }: {
           tick={{ fill: 'currentColor' }}
           tickFormatter={formatCompact}
         />
-        {compactions.map(({ stepIndex }) => (
-          <ReferenceLine
-            key={stepIndex}
-            x={stepIndex}
-            stroke="var(--color-faint)"
-            strokeOpacity={0.6}
-            strokeDasharray="2 3"
-          />
-        ))}
+        <CompactionMarks compactions={compactions} />
         <Area
           dataKey="tokens"
           stroke={colour}
@@ -86,6 +78,15 @@ export default function ContextChart({ detail: { card, chart, compactions } }: {
       </figcaption>
     </figure>
   );
+}
+
+/** One path for all: with a `ReferenceLine` each, the chart lays itself out again for every one. */
+function CompactionMarks({ compactions }: Pick<ConversationDetail, 'compactions'>) {
+  const [xOf, area] = [useXAxisScale(), usePlotArea()];
+  if (!xOf || !area) return null;
+  const marks = compactions.flatMap(({ stepIndex }) => xOf(stepIndex) ?? []).filter((x) => x >= area.x);
+  const path = marks.map((x) => `M${x} ${area.y}v${area.height}`).join('');
+  return <path d={path} stroke="var(--color-faint)" strokeOpacity={0.6} strokeDasharray="2 3" />;
 }
 
 function PointTip({ point }: { point: ContextPoint | undefined }) {

@@ -2,6 +2,7 @@ import { Ellipsis, FileQuestion, SearchX } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
 import type { ConversationDetail } from '#shared/history.ts';
 import type { Session } from '#shared/sessions.ts';
+import type { Step } from '#shared/steps.ts';
 import { recordedItem } from '../cockpit/items.ts';
 import { ItemMark } from '../cockpit/marks.tsx';
 import { useCockpit, useItem, useProjectName } from '../cockpit/store.ts';
@@ -13,7 +14,7 @@ import { call } from '../state/connection.ts';
 import { hashOf, type Route } from '../state/places.ts';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
-import { useSource } from '../state/use-source.ts';
+import { useSource, type Loaded } from '../state/use-source.ts';
 import { TimePanel } from '../timeline/time-panel.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import type { Reveal } from '../timeline/use-timeline-state.ts';
@@ -42,11 +43,14 @@ export function ConversationView({ route }: { route: ConversationRoute }) {
 }
 
 function Recorded({ route, session }: { route: ConversationRoute; session: Session | null }) {
+  // Asked for together, and the steps first: nothing is shown without them.
+  const steps = useSource(stepsSource, route.id);
   const detail = useSource(detailSource, route.id);
   const listing = useCockpit((cockpit) => cockpit.value?.progress.phase === 'listing');
   const title = useItem(route.id)?.title ?? 'Conversation';
   const absent = detail.failure?.kind === 'not_found';
-  if (detail.value && !absent) return <OpenConversation detail={detail.value} route={route} session={session} />;
+  if (detail.value && !absent)
+    return <OpenConversation detail={detail.value} steps={steps} route={route} session={session} />;
   return (
     <View title={title}>
       {absent && !listing ? (
@@ -65,31 +69,38 @@ function Recorded({ route, session }: { route: ConversationRoute; session: Sessi
 }
 
 /** The route names a step by Antigravity's index, and the timeline by its position. */
-function useReveal(route: ConversationRoute) {
-  const [reveal, setReveal] = useState<Reveal>();
+async function findStep(id: string, stepIndex: number): Promise<Reveal & { around: Step[] }> {
+  const { index } = await call('history.locate', { id, stepIndex });
+  const { steps } = await call('history.steps', { id, cursor: Math.max(index - 50, 0) });
+  return { step: index, around: steps };
+}
+
+/** Until the loaded steps reach back to the one that is wanted, those around it are shown in their place. */
+function useReveal(route: ConversationRoute, loaded: Step[] | null) {
+  const [reveal, setReveal] = useState<Reveal & { around?: Step[] }>();
   useEffect(() => {
     if (route.step === undefined) return undefined;
     let wanted = true;
-    const located = call('history.locate', { id: route.id, stepIndex: route.step });
-    attempt(located.then(({ index }) => wanted && setReveal({ step: index })));
+    attempt(findStep(route.id, route.step).then((found) => wanted && setReveal(found)));
     return () => void (wanted = false);
   }, [route]);
-  return { reveal, onReveal: (step: number) => setReveal({ step }) };
+  const standIn = (loaded?.[0]?.index ?? 0) > (reveal?.step ?? 0) ? reveal?.around : undefined;
+  return { reveal, standIn, onReveal: (step: number) => setReveal({ step }) };
 }
 
 interface OpenConversationProps {
   detail: ConversationDetail;
+  steps: Loaded<Step[]>;
   route: ConversationRoute;
   session: Session | null;
 }
 
-function OpenConversation({ detail, route, session }: OpenConversationProps) {
+function OpenConversation({ detail, steps, route, session }: OpenConversationProps) {
   const { card } = detail;
   const { id, workspace: folder } = card;
   const item = useItem(id) ?? recordedItem(card);
   const project = useProjectName(item.projectId);
-  const steps = useSource(stepsSource, id);
-  const { reveal, onReveal } = useReveal(route);
+  const { reveal, standIn, onReveal } = useReveal(route, steps.value);
   const waiting = item.live === 'permission' || item.live === 'question';
   const host = useMemo(() => ({ folder, waiting }), [folder, waiting]);
   const roomy = useWiderThan(900);
@@ -136,7 +147,7 @@ function OpenConversation({ detail, route, session }: OpenConversationProps) {
         </Empty>
       )}
       {steps.value && steps.value.length > 0 && (
-        <Timeline steps={steps.value} live={item.live !== 'idle'} reveal={reveal} host={host}>
+        <Timeline steps={standIn ?? steps.value} live={item.live !== 'idle'} reveal={reveal} host={host}>
           <InlineError failure={steps.failure && { message: `Part of it did not load. ${steps.failure.message}` }} />
         </Timeline>
       )}

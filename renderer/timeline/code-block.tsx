@@ -1,31 +1,20 @@
-import type { HighlightOptions } from '@streamdown/code';
 import { Fragment, useEffect, useState } from 'react';
-import type { HighlightResult } from 'streamdown';
 import { CopyButton } from '../ui/button.tsx';
 import { Verbatim } from '../ui/layout.tsx';
-import { attempt } from '../ui/toast.tsx';
-import { CODE_THEMES } from './code-themes.ts';
+import { highlight, type Lines } from './highlight.ts';
 
 const LONGEST_HIGHLIGHTED = 20_000;
 
 interface Highlighted {
   code: string;
-  lines: HighlightResult['tokens'];
-}
-
-async function highlight(code: string, name: string, show: (result: Highlighted) => void): Promise<void> {
-  const { code: highlighter } = await import('@streamdown/code');
-  // A language that it does not know is left plain.
-  const language = name as HighlightOptions['language'];
-  const take = ({ tokens }: HighlightResult) => show({ code, lines: tokens });
-  const cached = highlighter.highlight({ code, language, themes: [CODE_THEMES.light, CODE_THEMES.dark] }, take);
-  if (cached) take(cached);
+  lines: Lines;
 }
 
 export function CodeBlock({ code, language }: { code: string; language: string | null }) {
   const [highlighted, setHighlighted] = useState<Highlighted | null>(null);
   useEffect(() => {
-    if (language && code.length <= LONGEST_HIGHLIGHTED) attempt(highlight(code, language, setHighlighted));
+    if (language && code.length <= LONGEST_HIGHLIGHTED)
+      void highlight(code, language).then((lines) => setHighlighted({ code, lines }));
   }, [code, language]);
 
   // While code streams in, what is coloured already stays so, and the new end follows plain.

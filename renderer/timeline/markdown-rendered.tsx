@@ -1,9 +1,10 @@
-import type { ComponentProps, MouseEvent } from 'react';
+import { memo, type ComponentProps, type MouseEvent } from 'react';
 import { Streamdown, type Components, type ExtraProps } from 'streamdown';
 import { opensOutside } from '#shared/contract/desktop.ts';
 import { callDesktop } from '../state/connection.ts';
 import { attempt } from '../ui/toast.tsx';
 import { CodeBlock } from './code-block.tsx';
+import { piecesOf } from './pieces.ts';
 
 function Link({ href = '', children }: Pick<ComponentProps<'a'>, 'href' | 'children'>) {
   if (!opensOutside(href)) return <span title={href}>{children}</span>;
@@ -40,10 +41,15 @@ const COMPONENTS = {
 /** Without Streamdown's default plugins, raw HTML is never parsed. */
 const NO_PLUGINS: [] = [];
 
-export default function MarkdownRendered({ text, streaming }: { text: string; streaming: boolean }) {
+interface TextProps {
+  text: string;
+  streaming: boolean;
+}
+
+const Piece = memo(function Piece({ text, streaming }: TextProps) {
   return (
     <Streamdown
-      className="space-y-2.5"
+      className="space-y-2.5 not-first:mt-2.5"
       components={COMPONENTS}
       rehypePlugins={NO_PLUGINS}
       parseIncompleteMarkdown={streaming}
@@ -51,4 +57,9 @@ export default function MarkdownRendered({ text, streaming }: { text: string; st
       {text}
     </Streamdown>
   );
+});
+
+export default function MarkdownRendered({ text, streaming }: TextProps) {
+  const pieces = streaming ? piecesOf(text) : [text];
+  return pieces.map((piece, at) => <Piece key={at} text={piece} streaming={streaming && at === pieces.length - 1} />);
 }

@@ -28,6 +28,9 @@ export function mergeSteps(steps: Step[], incoming: Step[]): Step[] {
   return merged;
 }
 
+/** A larger page would hold up the host and the window while it passes through them. */
+const PAGE_STEPS = 1000;
+
 type FetchPage = (paging: { cursor: number; limit: number }) => Promise<StepPage>;
 
 /** Fetches all that precedes a tail page, and returns the function that puts it before the steps shown by then. */
@@ -36,7 +39,7 @@ export async function loadEarlierSteps(tail: Step[], fetchPage: FetchPage, signa
   const earlier: Step[] = [];
   let cursor: number | null = 0;
   while (cursor !== null && cursor < end && !signal.aborted) {
-    const page: StepPage = await fetchPage({ cursor, limit: Math.min(2000, end - cursor) });
+    const page: StepPage = await fetchPage({ cursor, limit: Math.min(PAGE_STEPS, end - cursor) });
     earlier.push(...page.steps);
     cursor = page.nextCursor;
   }
