@@ -5,7 +5,7 @@ import { DRIVER_CHOICES } from './sessions.ts';
 
 export const AUTOMATION_NOTICE =
   "Google's terms allow an app to drive agy on a consumer login only while a person writes the prompts. " +
-  'They do not allow another agent, a loop or a queue to write them, nor wrapping agy’s print mode, and accounts ' +
+  'They do not allow another agent, a loop or a background job to write them, nor wrapping agy’s print mode, and accounts ' +
   'can be suspended for it. With a Gemini API key or Gemini Enterprise, that product’s own terms apply instead.';
 
 export const HOW_TO_AUTOMATE = 'Turn on Automation in Settings, or run: gimbal config set automation true';

@@ -70,7 +70,7 @@ export function View({ title, beside, actions, tabs, children }: ViewProps) {
           )}
           <h1 className="truncate font-medium first:ml-2">{title}</h1>
           {beside}
-          <div className="ml-auto flex items-center gap-1">
+          <div className="ml-auto flex shrink-0 items-center gap-1">
             {sidebarHidden && waiting > 0 && (
               <a href={hashOf({ view: 'needs-you' })} className="flex h-7 items-center rounded-full">
                 <Badge tone="warn">{waiting} waiting</Badge>

@@ -25,6 +25,7 @@ function prefixOf(command: Command): string | null {
   const words = written.map((word) => (/^[\w@./:+-]+$/.test(word.text) ? word.text : ''));
   const [program = '', first = ''] = words;
   if (WHOLE_PROGRAMS.has(program)) return program;
+  if (program === 'node' && first === '--test') return 'node --test';
   if (!WITH_SUBCOMMANDS.has(program)) return /^\.\/[^.]/.test(program) ? program : null;
 
   let length = program === 'gh' ? 3 : 2;

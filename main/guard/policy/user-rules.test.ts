@@ -119,6 +119,7 @@ test.each([
 
 test.each([
   ['npm test -- --watch', 'npm test'],
+  ['node --test test/a.js', 'node --test'],
   ['CI=1 npm run build 2>&1', 'npm run build'],
   ['git status -s && git status', 'git status'],
   ['git stash list', 'git stash list'],
