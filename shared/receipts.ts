@@ -7,6 +7,7 @@ export const UNRESTORABLE = {
   'too-large': 'is over 10 MB, so no snapshot holds it',
   unreadable: 'could not be read, so no snapshot holds it',
   'was-ignored': 'was ignored before the turn, so its earlier state is not known',
+  'moved-in': 'was moved here from a place that no snapshot holds, so this may be its only copy',
   'changed-later': 'changed after Gimbal lost sight of the turn, perhaps not by the agent',
 } as const;
 

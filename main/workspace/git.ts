@@ -12,13 +12,13 @@ export interface GitOptions {
   timeout?: number;
 }
 
-// Set when Gimbal is started from a git hook; they would point git at that repository instead of `cwd`.
-const INHERITED = {
-  GIT_DIR: undefined,
-  GIT_WORK_TREE: undefined,
-  GIT_INDEX_FILE: undefined,
-  GIT_COMMON_DIR: undefined,
-};
+// Set when Gimbal is started from a git hook or an editor. They would point git at another repository than that of
+// `cwd`, or change what a path means.
+const INHERITED = Object.fromEntries(
+  ['DIR', 'WORK_TREE', 'INDEX_FILE', 'COMMON_DIR', 'OBJECT_DIRECTORY', 'QUARANTINE_PATH', 'PREFIX']
+    .concat('LITERAL_PATHSPECS', 'GLOB_PATHSPECS', 'NOGLOB_PATHSPECS', 'ICASE_PATHSPECS')
+    .map((name) => [`GIT_${name}`, undefined]),
+);
 
 /** Runs git. It never prompts, takes no optional lock, and answers in English. */
 export async function git(
@@ -32,7 +32,7 @@ export async function git(
     timeout,
     reject: false,
     stripFinalNewline: false,
-    env: { ...INHERITED, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C', ...env },
+    env: { ...env, ...INHERITED, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', LC_ALL: 'C' },
   });
   const { stdout, exitCode } = result;
   if (exitCode !== undefined && expect.includes(exitCode)) return { stdout, exitCode };

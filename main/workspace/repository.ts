@@ -4,9 +4,6 @@ import { git, type GitOptions } from './git.ts';
 
 const MOST_COMMITS = 200;
 
-/** These would point git at the repository that the caller was started from. */
-const REDIRECTS = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)$/;
-
 export const splitNul = (text: string): string[] => text.split('\0').slice(0, -1);
 
 export const joinNul = (items: string[]): string => items.map((item) => `${item}\0`).join('');
@@ -18,7 +15,7 @@ export class Repository {
 
   constructor(folder: string, env: Environment) {
     this.folder = folder;
-    this.#env = Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTS.test(name)));
+    this.#env = env;
   }
 
   async run(args: string[], options?: GitOptions): Promise<string> {

@@ -6,18 +6,22 @@ import type { Mode } from '#shared/guard.ts';
 import { formatCost } from '#shared/prices.ts';
 import { receiptMarkdown } from '#shared/receipts-markdown.ts';
 import { describeSize, plural, REVIEWS, type Comparison, type PlannedFile, type Review } from '#shared/receipts.ts';
+import type { Request } from '#shared/requests.ts';
 import { totalTokens } from '#shared/steps.ts';
 import { plain, table, type Cli } from './cli.ts';
 import { attachImages, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
 import { oneLine } from './live-view.ts';
+import { TerminalAsker } from './terminal-asker.ts';
 
 const collect = (value: string, values?: string[]) => [...(values ?? []), value];
 
 const turnOption = () => new Option('--turn <n>', 'which turn, from 1 (default: the last)').argParser(parseCount);
 
+const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
 /** With no terminal, the answer is no. */
 async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY || !process.stderr.isTTY) return false;
+  if (!hasTerminal()) return false;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((settle) => terminal.once('close', () => settle('')));
   const answer = await Promise.race([terminal.question(`${plain(question)} [y/N] `).catch(() => ''), closed]);
@@ -171,12 +175,36 @@ function reportComparison(cli: Cli, comparison: Comparison): void {
   cli.note(`comparison ${comparison.id}\nChoose one with "gimbal worktree apply SESSION", and discard the rest.`);
 }
 
-async function waitForAll(cli: Cli, { id, contenders }: Comparison): Promise<Comparison> {
+/** Puts every model's requests to the person at the terminal, until the function that it returns is called. */
+async function askForAll(cli: Cli, { id, contenders }: Comparison): Promise<() => void> {
+  const models = new Map(contenders.map(({ worktree, model }) => [worktree.sessionId, model ?? 'unknown']));
+  // There is one keyboard, so one asker takes them all, under the comparison's id.
+  const asker = new TerminalAsker(cli, id);
+  function add(request: Request): void {
+    const model = models.get(request.sessionId);
+    if (model === undefined) return;
+    const named = request.kind === 'approval' ? { ...request, reason: `${request.reason} (${model})` } : request;
+    asker.add({ ...named, sessionId: id });
+  }
+  const unsubscribe = await cli.subscribe(({ changes }) => {
+    for (const change of changes) if (change.type === 'request') add(change.request);
+    asker.apply(changes);
+  });
+  (await cli.call('requests.list', {})).forEach(add);
+  return () => {
+    asker.close();
+    unsubscribe();
+  };
+}
+
+async function waitForAll(cli: Cli, comparison: Comparison): Promise<Comparison> {
+  const { id, contenders } = comparison;
   const ids = contenders.map(({ worktree }) => worktree.sessionId);
   const stop = () => void Promise.allSettled(ids.map((sessionId) => cli.call('sessions.cancel', { sessionId })));
   process.once('SIGINT', stop).once('SIGTERM', stop);
   cli.note(`${plural(ids.length, 'model')} at work. Ctrl+C stops them.`);
-  await Promise.all(ids.map((sessionId) => cli.call('sessions.wait', { sessionId })));
+  const stopAsking = cli.interactive ? await askForAll(cli, comparison) : undefined;
+  await Promise.all(ids.map((sessionId) => cli.call('sessions.wait', { sessionId }))).finally(stopAsking);
   process.off('SIGINT', stop).off('SIGTERM', stop);
   const ended = await cli.call('compare.get', { comparisonId: id });
   if (!ended.contenders.some(({ status }) => status === 'completed')) process.exitCode = 1;
@@ -212,6 +240,7 @@ function addCompareCommands(program: Command, cli: Cli): void {
         argument: string,
         { model: models, cwd, image = [], timeout: timeoutMs, background, ...rest }: CompareFlags,
       ) => {
+        cli.interactive = hasTerminal() && argument !== '-' && !background;
         const task = { ...rest, prompt: await readText(argument), imageIds: await attachImages(cli, image), timeoutMs };
         const started = await cli.call('compare.start', { ...task, models, cwd: resolve(cwd) });
         reportComparison(cli, background ? started : await waitForAll(cli, started));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { FileChange } from '#shared/receipts.ts';
 import { byPath, inBatches, statOf } from '../files.ts';
 import { splitNul } from '../repository.ts';
+import { restrictionsOn, type Restrictions } from './permissions.ts';
 import { isUnder, type Snapshot } from './scanner.ts';
 import type { SnapshotStore } from './store.ts';
 
@@ -14,6 +15,8 @@ export const MODES = { file: '100644', executable: '100755', symlink: '120000' }
 export interface Blob {
   id: string;
   mode: string;
+  /** Those of the file and its folders, if there are any. */
+  restrictions?: Restrictions;
 }
 
 /** A change, with what it takes to show it or reverse it. */
@@ -84,6 +87,28 @@ export async function changesBetween(store: SnapshotStore, before: Contents, aft
   return changes.sort(byPath);
 }
 
+function withRestrictions(file: HeldChange, before: Snapshot, after: Snapshot): HeldChange {
+  function restricted(blob: Blob | null, snapshot: Snapshot): Blob | null {
+    const restrictions = restrictionsOn(file.path, snapshot.restrictions);
+    return blob && restrictions ? { ...blob, restrictions } : blob;
+  }
+  return { ...file, before: restricted(file.before, before), after: restricted(file.after, after) };
+}
+
+/** A new file that is older than the turn was moved in. If it came from outside the snapshot, this is its only copy. */
+function markMovedIn(changes: HeldChange[], folder: string, { takenAt }: Snapshot): Promise<HeldChange[]> {
+  const held = new Set(changes.map(({ before }) => before?.id));
+  const hasDeletion = changes.some(({ change, renamedTo }) => change === 'deleted' && renamedTo === undefined);
+  const isOld = (time: number) => time > 0 && time < takenAt - CLOCK_SLACK_MS;
+  return inBatches(changes, async (file) => {
+    if (file.change !== 'added' || file.unrestorable || file.renamedFrom || held.has(file.after?.id)) return file;
+    const stat = await statOf(join(folder, file.path));
+    if (stat?.nlink !== 1 || !isOld(stat.birthtimeMs)) return file;
+    // A file that was renamed and then rewritten is a deletion and an addition.
+    return hasDeletion && !isOld(stat.mtimeMs) ? file : { ...file, unrestorable: 'moved-in' };
+  });
+}
+
 /**
  * As `changesBetween`, when `after` has just been taken of `folder`. A change of the ignore rules makes files seem to
  * come and go, and undoing that would delete the user's `.env`.
@@ -102,5 +127,6 @@ export async function freshChanges(
     if (file.change === 'deleted' || stat.ctimeMs < before.takenAt - CLOCK_SLACK_MS) return [];
     return [{ ...file, change: wasIgnored.has(file.path) ? 'modified' : 'added', unrestorable: 'was-ignored' }];
   });
-  return withWholeRenames(checked.flat());
+  const changes = await markMovedIn(withWholeRenames(checked.flat()), folder, before);
+  return changes.map((file) => withRestrictions(file, before, after));
 }

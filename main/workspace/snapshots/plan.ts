@@ -126,7 +126,7 @@ class Planner {
     if (isSame(result, current)) return null;
     // The user's version goes into the store, so that this can be reversed too.
     await this.#store.write(ours);
-    return { path, from: current, to: result, action: 'merge' } satisfies PlannedMove;
+    return { path, from: current, to: { ...to, ...result }, action: 'merge' } satisfies PlannedMove;
   }
 }
 

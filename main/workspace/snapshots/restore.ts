@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import type { Stats } from 'node:fs';
 import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from '#shared/errors.ts';
-import { parentsOf, statOf } from '../files.ts';
+import { inBatches, parentsOf, statOf } from '../files.ts';
 import { CLOCK_SLACK_MS, MODES, type Blob } from './changes.ts';
+import { restrictionOf } from './permissions.ts';
 import { isSame, readOnDisk, type PlannedMove } from './plan.ts';
 import type { SnapshotStore } from './store.ts';
 
@@ -33,18 +35,35 @@ function permissionsFor(had: number, { mode }: Blob): number {
   return isExecutable ? (had & 0o777) | ((had & 0o444) >> 2) : had & 0o666;
 }
 
+/** Null for the default ones. Nobody gains access that either the old file or the restored one denied them. */
+function permissionsOf(path: string, blob: Blob, old: Stats | null): number | null {
+  const recorded = restrictionOf(blob.restrictions, path);
+  if (!old?.isFile()) return recorded ?? null;
+  const kept = permissionsFor(old.mode, blob);
+  return recorded === undefined ? kept : permissionsFor(recorded & (kept | 0o700), blob);
+}
+
+async function makeParents(folder: string, path: string, { restrictions }: Blob): Promise<void> {
+  for (const parent of parentsOf(path)) {
+    // Its owner has to be able to fill it.
+    const mode = (restrictionOf(restrictions, parent) ?? 0o777) | 0o700;
+    await mkdir(join(folder, parent), { recursive: true, mode });
+  }
+}
+
 /** Renames a finished file into place, so that a crash or a full disk never leaves half of one. */
-async function put(file: string, blob: Blob, content: Buffer): Promise<void> {
-  await mkdir(dirname(file), { recursive: true });
+async function put(folder: string, path: string, blob: Blob, content: Buffer): Promise<void> {
+  const file = join(folder, path);
+  await makeParents(folder, path, blob);
   const old = await statOf(file);
   if (old?.isDirectory()) await removeEmptyTree(file);
   const draft = join(dirname(file), `.gimbal-${randomUUID()}`);
   try {
     if (blob.mode === MODES.symlink) await symlink(content, draft);
     else {
-      const mode = old?.isFile() ? permissionsFor(old.mode, blob) : blob.mode === MODES.executable ? 0o777 : 0o666;
-      await writeFile(draft, content, { flag: 'wx', mode });
-      if (old?.isFile()) await chmod(draft, mode);
+      const mode = permissionsOf(path, blob, old);
+      await writeFile(draft, content, { flag: 'wx', mode: mode ?? (blob.mode === MODES.executable ? 0o777 : 0o666) });
+      if (mode !== null) await chmod(draft, mode);
     }
     await rename(draft, file);
   } finally {
@@ -52,14 +71,15 @@ async function put(file: string, blob: Blob, content: Buffer): Promise<void> {
   }
 }
 
-/** Snapshots hold no empty folders, so a folder's age tells whether it was there before. */
-async function removeEmptyParents(folder: string, path: string, madeSince: number): Promise<void> {
-  for (const parent of parentsOf(path).reverse()) {
-    const stat = await statOf(join(folder, parent));
-    if (!stat?.isDirectory() || (stat.birthtimeMs > 0 && stat.birthtimeMs < madeSince - CLOCK_SLACK_MS)) return;
-    // A folder that still holds something refuses, and that ends the climb.
-    if (await rmdir(join(folder, parent)).catch(() => true)) return;
-  }
+/**
+ * The folders above the files, deepest first, but for those that may have stood there empty before `since`. Snapshots
+ * hold no empty folders, so times have to tell: such a one is older, and was filled later. A renamed one was not.
+ */
+async function foldersToTidy(folder: string, paths: string[], since: number): Promise<string[]> {
+  const parents = [...new Set(paths.flatMap(parentsOf))].sort((a, b) => b.length - a.length);
+  const isOld = (time: number) => time > 0 && time < since - CLOCK_SLACK_MS;
+  const stats = await inBatches(parents, (parent) => statOf(join(folder, parent)).catch(() => null));
+  return parents.filter((_, at) => stats[at] && (!isOld(stats[at].birthtimeMs) || isOld(stats[at].mtimeMs)));
 }
 
 /**
@@ -89,13 +109,22 @@ export async function carryOut(
   const writes = plan.filter(
     (move): move is PlannedMove & { to: Blob } => move.action !== 'conflict' && move.to !== null,
   );
+  const emptied = await foldersToTidy(
+    folder,
+    deletions.map(({ path }) => path),
+    madeSince,
+  );
   for (const move of deletions) await attempt(move, rm);
   const stuck = [...failures.keys()];
   for await (const { move, content } of withContent(store, writes)) {
     const blocker = stuck.find(({ path }) => move.path.startsWith(`${path}/`));
     if (blocker) failures.set(move, `lies under ${blocker.path}, which could not be removed`);
-    else await attempt(move, (file) => put(file, move.to, content));
+    else await attempt(move, () => put(folder, move.path, move.to, content));
   }
-  for (const { path } of deletions) await removeEmptyParents(folder, path, madeSince);
+  // A folder that a link has just replaced must not be entered: the link leads elsewhere.
+  const written = new Set(writes.map(({ path }) => path));
+  for (const path of emptied.filter((each) => !parentsOf(`${each}/`).some((parent) => written.has(parent))))
+    // One that still holds something refuses.
+    await rmdir(join(folder, path)).catch(() => null);
   return plan.map((move) => (failures.has(move) ? { ...move, action: 'conflict', reason: failures.get(move) } : move));
 }

@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
 import { constants } from 'node:fs';
-import { access, lstat, rm, writeFile } from 'node:fs/promises';
+import { access, copyFile, link, lstat, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { plural } from '#shared/receipts.ts';
 import { existingFolder } from '../../system/folders.ts';
-import { inBatches, isMissing, parentsOf, statOf } from '../files.ts';
+import { inBatches, isMissing, parentsOf, statOf, unlessMissing } from '../files.ts';
 import { joinNul, splitNul } from '../repository.ts';
+import { HAS_PERMISSIONS, PermissionIndex, type Restrictions } from './permissions.ts';
 import { LIST_IGNORED_BUT_TRACKED, readScope, type Scope } from './scope.ts';
 import { EMPTY_TREE, type SnapshotStore } from './store.ts';
 
@@ -19,6 +20,8 @@ const MOST_IDLE_ENTRIES = 500;
 const REFUSAL_HOLDS = 30;
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 const STATUS = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
+const KEPT_INDEX = 'index.before';
+const LIST_TOUCHED = ['diff-files', '-z', '--name-only', '--diff-filter=M'];
 
 /** A file that a snapshot knows of but does not hold. `stamp` tells whether it changed. */
 export interface Omitted {
@@ -33,23 +36,28 @@ export interface Snapshot {
   omitted: Omitted[];
   /** The ignored files that were there, and the ignored folders, which end in a slash. */
   ignored: string[];
+  restrictions?: Restrictions;
   takenAt: number;
 }
 
 export const digestOf = (path: string): string => createHash('sha256').update(path).digest('hex').slice(0, 16);
 
-type Examined = { path: string } & ({ bytes: number } | { omit: Omit<Omitted, 'path'> } | { isGone: true });
+type Examined = { path: string } & (
+  | { bytes: number; mode: number | null }
+  | { omit: Omit<Omitted, 'path'> }
+  | { isGone: true }
+);
 
 async function examine(top: string, path: string): Promise<Examined> {
   let stamp = '';
   try {
     const stat = await lstat(join(top, path));
-    if (stat.isSymbolicLink()) return { path, bytes: 0 };
+    if (stat.isSymbolicLink()) return { path, bytes: 0, mode: null };
     if (!stat.isFile()) return { path, isGone: true };
     stamp = `${stat.size} ${stat.mtimeMs}`;
     if (stat.size > LIMITS.snapshotFileBytes) return { path, omit: { reason: 'too-large', stamp } };
     await access(join(top, path), constants.R_OK);
-    return { path, bytes: stat.size };
+    return { path, bytes: stat.size, mode: stat.mode };
   } catch (error) {
     // A name that is not UTF-8 does not survive decoding, so the file seems to be missing.
     const isGone = isMissing(error) && !path.includes('\uFFFD');
@@ -68,6 +76,7 @@ export class Scanner {
   readonly #folder: string;
   readonly #dataDir: string;
   readonly #dir: string;
+  readonly #permissions: PermissionIndex;
   #scope: Scope | null = null;
   #tree: string | null = null;
   #refusal: { error: GimbalError; cause: string; until: number } | null = null;
@@ -77,6 +86,7 @@ export class Scanner {
     this.#folder = folder;
     this.#dataDir = dataDir;
     this.#dir = join(store.dir, 'folders', digestOf(folder));
+    this.#permissions = new PermissionIndex(this.#dir);
   }
 
   /** One at a time: the caller holds the folder's lock. */
@@ -105,7 +115,11 @@ export class Scanner {
   async #take(env: Environment, mostFiles: number): Promise<Snapshot> {
     const takenAt = Date.now();
     const scope = this.#scope && !this.#scope.isStale() ? this.#scope : await this.#rescope(env);
-    const { changed, deleted, ignored } = await this.#scan(scope);
+    await this.#keepIndex();
+    const scanned = await this.#scan(scope);
+    const touched = await this.#touched(scope);
+    const { deleted, ignored } = scanned;
+    const changed = [...new Set([...scanned.changed, ...touched]).difference(new Set(deleted))];
     if (changed.length > mostFiles)
       throw tooLarge(`over ${plural(mostFiles, 'file')} to read, which is the snapshotFiles setting`);
 
@@ -115,6 +129,12 @@ export class Scanner {
     const held = files.filter((file) => 'bytes' in file);
     if (held.reduce((sum, { bytes }) => sum + bytes, 0) > MOST_NEW_BYTES) throw tooLarge('over 2 GB to read');
     const dropped = files.filter((file) => !('bytes' in file)).map(({ path }) => path);
+    const local = (path: string) => path.slice(scope.prefix.length);
+    const restrictions = await this.#permissions.update(this.#folder, [
+      ...[...deleted, ...dropped].map((path) => ({ path: local(path), mode: null })),
+      ...held.map(({ path, mode }) => ({ path: local(path), mode })),
+    ]);
+    await rm(join(this.#dir, KEPT_INDEX), { force: true });
     await this.#update(scope, ['--force-remove'], [...deleted, ...dropped]);
     await this.#update(
       scope,
@@ -124,16 +144,36 @@ export class Scanner {
     const tree = (this.#tree ??= await this.#writeTree(scope));
     if (changed.some((path) => path.endsWith('.gitignore'))) this.#scope = null;
 
-    const local = (path: string) => path.slice(scope.prefix.length);
     const omitted = files.flatMap((file) => ('omit' in file ? { path: local(file.path), ...file.omit } : []));
     const isHeld = new Set(held.map(({ path }) => path));
-    return { tree, omitted, ignored: ignored.filter((path) => !isHeld.has(path)).map(local), takenAt };
+    return { tree, omitted, ignored: ignored.filter((path) => !isHeld.has(path)).map(local), restrictions, takenAt };
+  }
+
+  /** One that an unfinished snapshot left behind stays, since what it shows has not been taken in yet. */
+  async #keepIndex(): Promise<void> {
+    const [index, kept] = [join(this.#dir, 'index'), join(this.#dir, KEPT_INDEX)];
+    if (HAS_PERMISSIONS && !(await statOf(kept)))
+      await link(index, kept)
+        .catch(() => copyFile(index, kept))
+        .catch(unlessMissing);
+  }
+
+  /**
+   * The files whose times have moved, which is the only trace of a `chmod`. `git status` does not list them, but
+   * writes a new index if there are any. Only then is the second pass worth its time.
+   */
+  async #touched({ top }: Scope): Promise<string[]> {
+    const index = join(this.#dir, KEPT_INDEX);
+    const [was, is] = await Promise.all([statOf(index), statOf(join(this.#dir, 'index'))]);
+    if (!was || was.ino === is?.ino) return [];
+    return splitNul(await this.#store.text(LIST_TOUCHED, { view: { top, dir: this.#dir, index }, timeout: SCAN_MS }));
   }
 
   /** Reads the ignore rules afresh, and lets go of the files that have come under them. */
   async #rescope(env: Environment): Promise<Scope> {
     const scope = await readScope(this.#folder, this.#dataDir, env);
     this.#tree = null;
+    if (!(await this.#permissions.load())) await this.forget();
     await this.#store.furnish(this.#dir);
     await rm(join(this.#dir, 'index.lock'), { force: true });
     await writeFile(join(this.#dir, 'exclude'), scope.excludes);

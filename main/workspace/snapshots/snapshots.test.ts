@@ -46,7 +46,84 @@ function scene({ under = '', mostFiles = 1000, data = 'data' } = {}) {
   return { root, top, home, cwd, store, take, turn, write, at: (path) => join(cwd, path) };
 }
 
+describe('private files', () => {
+  const modeOf = (path) => statSync(path).mode & 0o777;
+
+  onPosix.each(['', 'sub'])('stay private when they are deleted, renamed or replaced in "%s"', async (under) => {
+    const { top, cwd, turn, write, at } = scene({ under });
+    makeRepository(top);
+    write({ key: 'k', tool: 't', frozen: 'f', moved: 'm', replaced: 'r', 'vault/deep/plain': 'p', constructor: 'c' });
+    const modes = { key: 0o600, tool: 0o700, frozen: 0o444, moved: 0o640, replaced: 0o600, vault: 0o700 };
+    for (const [path, mode] of Object.entries(modes)) chmodSync(at(path), mode);
+    const before = everythingIn(cwd);
+    const { undo } = await turn(() => {
+      renameSync(at('moved'), at('elsewhere'));
+      for (const path of ['key', 'tool', 'frozen', 'replaced', 'vault', 'constructor'])
+        rmSync(at(path), { recursive: true });
+      write({ replaced: 'public' });
+    });
+    await undo();
+    expect(everythingIn(cwd)).toEqual(before);
+    expect(Object.keys(modes).map((path) => modeOf(at(path)))).toEqual(Object.values(modes));
+  });
+
+  onPosix('include one that was made private between two turns', async () => {
+    const { take, turn, write, at } = scene();
+    write({ key: 'k', 'vault/plain': 'p' });
+    await take();
+    // git compares times in whole seconds.
+    await sleep(1100);
+    chmodSync(at('key'), 0o600);
+    chmodSync(at('vault'), 0o700);
+    const { undo } = await turn(() => ['key', 'vault'].forEach((path) => rmSync(at(path), { recursive: true })));
+    await undo();
+    expect([modeOf(at('key')), modeOf(at('vault'))]).toEqual([0o600, 0o700]);
+  });
+});
+
 describe('a snapshot and its undo', () => {
+  test('never delete the only copy of a file that the turn moved in', async () => {
+    const { root, cwd, turn, write, at } = scene();
+    write({ '.gitignore': '.env', '.env': 'KEY=1', held: 'held', '../outside': 'thesis' });
+    const { undo } = await turn(() => {
+      renameSync(at('.env'), at('config.env'));
+      renameSync(join(root, 'outside'), at('inside'));
+      renameSync(at('held'), at('renamed'));
+    });
+    expect((await undo()).map(({ action, path }) => `${action} ${path}`)).toEqual([
+      'conflict config.env',
+      'write held',
+      'conflict inside',
+      'delete renamed',
+    ]);
+    expect([readText(cwd, 'config.env'), readText(cwd, 'inside')]).toEqual(['KEY=1', 'thesis']);
+  });
+
+  test('leave no empty folder where a renamed one was', async () => {
+    const { cwd, turn, write, at } = scene();
+    write({ 'old/deep/a': 'a', 'old/b': 'b' });
+    mkdirSync(at('empty/inner'), { recursive: true });
+    const before = everythingIn(cwd);
+    const { undo } = await turn(() => {
+      renameSync(at('old'), at('new'));
+      write({ 'empty/inner/c': 'c' });
+    });
+    await undo();
+    expect(everythingIn(cwd)).toEqual(before);
+  });
+
+  onPosix('remove no folder behind a link that they bring back', async () => {
+    const { root, turn, write, at } = scene();
+    symlinkSync('../outside', at('link'));
+    const { undo } = await turn(() => {
+      rmSync(at('link'));
+      write({ 'link/empty/file': 'f' });
+    });
+    mkdirSync(join(root, 'outside/empty'), { recursive: true });
+    await undo();
+    expect(readdirSync(join(root, 'outside'))).toEqual(['empty']);
+  });
+
   onPosix('bring back odd names, links, the executable bit, bytes and folders', async () => {
     const { cwd, turn, write, at } = scene();
     const names = ['with space.txt', '日本語/файл.txt', 'new\nline', '-dash', ':(glob)*', 'tab\t"quote"\\'];
@@ -56,7 +133,7 @@ describe('a snapshot and its undo', () => {
       file: 'f',
       'dir/a': 'a',
     });
-    write({ 'bytes.bin': Buffer.from([0, 255, 13, 10, 128]), private: 'secret' });
+    write({ 'bytes.bin': Buffer.from([0, 255, 13, 10, 128]), private: 'secret', 'git~1': 'short name' });
     chmodSync(at('run.sh'), 0o755);
     chmodSync(at('private'), 0o600);
     symlinkSync('file', at('link'));
@@ -64,7 +141,7 @@ describe('a snapshot and its undo', () => {
     const before = everythingIn(cwd);
 
     const { files, undo } = await turn(() => {
-      for (const path of ['link', 'file', 'dir']) rmSync(at(path), { recursive: true });
+      for (const path of ['link', 'file', 'dir', 'git~1']) rmSync(at(path), { recursive: true });
       write({ ...Object.fromEntries(names.map((name) => [name, 'changed'])), 'bytes.bin': '\0', private: 'told' });
       write({ 'file/inside': 'now a folder', 'empty/new': 'n', 'made/deep/new': 'd' });
       symlinkSync('nowhere', at('link'));

@@ -19,6 +19,7 @@ const LAYOUT = {
   repositoryFormatVersion = 0
   fileMode = ${process.platform !== 'win32'}
   ignoreCase = ${FOLDS_CASE}
+  protectNTFS = ${process.platform === 'win32'}
   precomposeUnicode = true
   longPaths = true
   looseCompression = 1
@@ -36,7 +37,7 @@ const LAYOUT = {
 interface RunOptions {
   input?: string | Uint8Array;
   /** The folder that git looks at, and the directory from `furnish` that remembers it. */
-  view?: { top: string; dir: string };
+  view?: { top: string; dir: string; index?: string };
   timeout?: number;
   /** The highest exit code that is an answer. */
   worstExit?: number;
@@ -137,7 +138,7 @@ export class SnapshotStore {
   async #run(args: string[], { input = '', view, timeout = 300_000, worstExit = 0 }: RunOptions = {}) {
     const { PATH, SystemRoot } = process.env;
     const isolation = { HOME: this.dir, GIT_CONFIG_NOSYSTEM: '1', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C' };
-    const looking = view && { GIT_WORK_TREE: view.top, GIT_DIR: view.dir };
+    const looking = view && { GIT_WORK_TREE: view.top, GIT_DIR: view.dir, GIT_INDEX_FILE: view.index };
     const result = await execa('git', ['-C', view?.top ?? this.dir, ...args], {
       env: { PATH, SystemRoot, GIT_DIR: this.dir, ...isolation, ...looking },
       extendEnv: false,

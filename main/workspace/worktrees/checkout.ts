@@ -107,6 +107,7 @@ export async function countUncommitted({ path, copied }: Checkout, env: Environm
     '-z',
     '--no-renames',
     '--untracked-files=all',
+    '--ignore-submodules=none',
   ]);
   return new Set(splitNul(status).map((entry) => entry.slice(3))).difference(new Set(copied)).size;
 }

@@ -11,6 +11,7 @@ import {
   readText,
   writeFiles,
 } from '../../../testing/workspace.ts';
+import { Repository } from '../repository.ts';
 
 const EDITS = [write('a.txt', numbered(20, { 2: 'agent' })), write('new.txt')];
 const COMMIT = [command('git add -A'), command('git commit -m Work')];
@@ -57,6 +58,14 @@ describe('a worktree', () => {
       'once',
     ]);
     expect([existsSync(join(path, 'certs/other')), git('status', '--porcelain')]).toEqual([false, '']);
+  });
+
+  test("is not misled by the caller's git variables", async () => {
+    const { workspace } = await project();
+    writeFiles(workspace, { '.env': 'KEY=1' });
+    const env = { GIT_DIR: '/nowhere', GIT_OBJECT_DIRECTORY: '/nowhere', GIT_LITERAL_PATHSPECS: '1' };
+    const list = ['ls-files', '--others', '--', ':(glob).e*'];
+    expect(await new Repository(workspace, env).run(list)).toBe('.env\n');
   });
 
   test('whose set-up fails says so, and the turn runs', async () => {
@@ -133,6 +142,14 @@ describe('a worktree', () => {
     const { sessionId, branch } = await inWorktree();
     await call('worktrees.keep', { sessionId });
     expect([git('diff', '--name-only', 'main', branch), leftovers()]).toEqual(['a.txt\nnew.txt', [branch]]);
+  });
+
+  test('that is applied names the branch that has its commits', async () => {
+    const { call, inWorktree } = await project();
+    const { sessionId, path } = await inWorktree();
+    gitIn(path)('checkout', '-b', 'other');
+    gitIn(path)('commit', '-am', 'Elsewhere');
+    expect(await call('worktrees.apply', { sessionId })).toMatchObject({ commits: 1, worktree: { branch: 'other' } });
   });
 
   test('that is kept on a detached head loses no commit', async () => {

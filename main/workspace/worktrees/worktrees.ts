@@ -134,7 +134,8 @@ export class Worktrees {
         path,
         from: before,
         to: after,
-        unrestorable,
+        // Applying copies such a file, so nothing is lost.
+        unrestorable: unrestorable === 'moved-in' ? undefined : unrestorable,
       }));
       const [store, top] = [snapshots.store(record.project), existingFolder(record.top)];
       const commits = await countCommits(record, env);
@@ -151,8 +152,8 @@ export class Worktrees {
         commits,
       };
       if (!isDone || result.conflicts.length > 0) return { ...result, worktree: toWorktree(record) };
-      if (commits > 0) await currentBranch(record, env);
-      return { ...result, worktree: await this.#close(record, 'applied', env, { keepBranch: commits > 0 }) };
+      const closing = commits > 0 ? { ...record, branch: await currentBranch(record, env) } : record;
+      return { ...result, worktree: await this.#close(closing, 'applied', env, { keepBranch: commits > 0 }) };
     });
   }
 
