@@ -163,6 +163,16 @@ export class Desktop {
     this.#settings = settings;
     this.#attention.configure(settings).catch(logAs('Other conversations cannot be followed'));
     this.#report({ problems: this.#applyToSystem(settings) });
+    this.#paceHistory();
+  }
+
+  /** Without a window, only notifications have a use for the state of Antigravity's conversations. */
+  #paceHistory(): void {
+    if (!this.#settings || this.#closed) return;
+    const paused = this.windows.all.length === 0 && !this.#settings.notifyOutside;
+    this.#call('history.pause', { paused }).catch((error: unknown) => {
+      if (!this.#closed) log.error('History could not be paused or resumed', error);
+    });
   }
 
   #report(part: Partial<DesktopStatus>): void {

@@ -33,6 +33,7 @@ export class Dashboard {
   #timers: NodeJS.Timeout[] = [];
   #lastTick = Date.now();
   #checkingDrift = false;
+  #paused = false;
   #changedSinceSweep = false;
 
   constructor(library: Library, options: DashboardOptions) {
@@ -72,13 +73,21 @@ export class Dashboard {
       conversations: (ids) => inBackground(() => indexer.refresh(ids)),
       sideFiles: () => inBackground(() => indexer.refreshSideFiles()),
     });
+    const every = (interval: number, work: () => unknown) =>
+      setInterval(() => this.#paused || inBackground(work), interval);
     this.#timers = [
-      setInterval(inBackground, EVERY.tick, () => this.#tick()),
-      setInterval(inBackground, EVERY.drift, () => this.#checkDrift()),
-      setInterval(inBackground, EVERY.sweep, () => this.#sweep()),
+      every(EVERY.tick, () => this.#tick()),
+      every(EVERY.drift, () => this.#checkDrift()),
+      every(EVERY.sweep, () => this.#sweep()),
       setTimeout(inBackground, indexer.indexed.size > LARGE.conversations ? LARGE.firstSweep : 0, () => this.#sweep()),
     ];
     inBackground(() => this.#checkDrift());
+  }
+
+  /** Going on again begins with a sweep, for what was missed. */
+  pause(paused: boolean): void {
+    if (this.#paused && !paused) this.#options.inBackground(() => this.#sweep());
+    this.#paused = paused;
   }
 
   async #sweep(): Promise<void> {

@@ -100,6 +100,11 @@ export class Engine {
     (await this.#openDashboard()).watch();
   }
 
+  async pause(paused: boolean): Promise<null> {
+    (await this.#openDashboard()).pause(paused);
+    return null;
+  }
+
   async cockpit(limit?: number): Promise<History.Cockpit> {
     return (await this.#openDashboard()).snapshot(limit);
   }

@@ -60,6 +60,15 @@ describe('subagents', () => {
 });
 
 describe('a window', () => {
+  test('is told what changed during a pause as soon as that ends', async () => {
+    const { geminiDir, cards, ask, attach } = startHistory();
+    await attach();
+    await ask('pause', { paused: true });
+    writeTranscript(geminiDir, parent, [prompt(0, 'Meanwhile')]);
+    await ask('pause', { paused: false });
+    await expect.poll(() => cards.get(parent)?.title).toBe('Meanwhile');
+  });
+
   test('can ask for the newest cards first, and is told that more are to come', async () => {
     const { geminiDir, ask, list } = startHistory();
     for (const n of [1, 2, 3, 4]) writeTranscript(geminiDir, uuid(n), ago(n * 60_000, prompt(0, `Task ${n}`)));

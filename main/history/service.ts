@@ -113,6 +113,7 @@ export function createHistory(deps: HistoryDeps): History {
 
   const handlers: History['handlers'] = {
     'history.cockpit': async ({ limit }, caller) => (await engineFor(caller)).call('cockpit', limit),
+    'history.pause': ({ paused }) => engine.call('pause', paused),
     'history.detail': async ({ id }, caller) => (await engineFor(caller)).call('detail', id),
     'history.breakdown': async ({ id }, caller) => (await engineFor(caller)).call('breakdown', id),
     'history.drift': async ({ id }, caller) => (await engineFor(caller)).call('drift', id),
