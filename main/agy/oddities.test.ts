@@ -103,6 +103,20 @@ describe('ACP', () => {
     expect((await gimbal.steps(turn)).filter(({ role }) => role === 'agent')).toHaveLength(3);
   });
 
+  test('a long reply is not cut inside a private key', async () => {
+    const line = `${'QUJD'.repeat(16)}\n`;
+    const pieces = [
+      'filler\n'.repeat(9350),
+      '-----BEGIN PRIVATE KEY-----\n',
+      ...Array(5).fill(line),
+      '-----END PRIVATE KEY-----\n',
+      'Bye.',
+    ];
+    const chunks = pieces.map((text) => ({ raw: { sessionUpdate: 'agent_message_chunk', content: { text } } }));
+    const { response } = await (await startGimbal(playing(...chunks))).run();
+    expect(response.slice(-80)).toMatch(/-----\n\[redacted\]\s*-----END PRIVATE KEY-----\nBye\.$/);
+  });
+
   test("a call that ends during the next turn stays its own turn's", async () => {
     const turns = [
       { actions: [update('bg', 'in_progress', 'serve')] },

@@ -67,6 +67,12 @@ export class Desktop {
     this.#applyToSystem = systemSettings({ isDemo: launch.demo !== null, startedAtLogin, onShortcut });
     this.#redraw();
     setInterval(() => this.#activity.quota && this.#redraw(), QUOTA_REDRAW_MS);
+    // `windows` hears of each of these only after the app has.
+    const paceSoon = () => setImmediate(() => this.#paceHistory());
+    app.on('browser-window-created', (_, frame) => {
+      frame.once('closed', paceSoon);
+      paceSoon();
+    });
     // A window shows the failure too, as the answer to its first call.
     this.#connected = core.then((link) => this.#connect(link)).catch(logAs('The core did not start'));
     if (!launch.demo) this.#startUpdates().catch(logAs('Updates did not start'));

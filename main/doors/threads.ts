@@ -67,14 +67,7 @@ export function threadHandlers(sessions: Sessions, services: Services): Handlers
     'threads.configure': ({ threadId, ...choices }) => {
       const thread = store.get(threadId);
       const { mode = toThread(thread).mode, model = thread.model, contextLevel = thread.contextLevel } = choices;
-      if (thread.session && mode !== thread.session.mode) {
-        thread.session = records.update(thread.session.id, { mode });
-        // The person's choice is newer than the modes that queued prompts came with.
-        for (const turn of records.openTurns(thread.session.id)) {
-          if (turn.pending?.mode) records.saveTurn({ ...turn, pending: { check: turn.pending.check } });
-        }
-        sessions.live(thread.session.id).modeChanged();
-      }
+      if (thread.session && mode !== thread.session.mode) thread.session = sessions.setMode(thread.session.id, mode);
       return store.save({ ...thread, mode, model, contextLevel });
     },
     'threads.clear': ({ threadId }) => {

@@ -55,12 +55,8 @@ export function sessionHandlers(sessions: Sessions, services: Services, values: 
     },
     'sessions.trace': ({ sessionId, ...paging }) => sessions.trace(sessionId, paging),
     'sessions.setMode': ({ sessionId, mode }, { door }) => {
-      const session = records.update(sessionId, { mode });
-      for (const turn of records.openTurns(session.id).filter(({ pending }) => pending?.mode)) {
-        records.saveTurn({ ...turn, pending: { check: turn.pending?.check } });
-      }
+      const session = sessions.setMode(sessionId, mode);
       if (door === 'window') guard.setProject(session.project, { mode });
-      sessions.live(sessionId).modeChanged();
       return session;
     },
     'sessions.markRead': ({ sessionId }) => {

@@ -30,6 +30,12 @@ function newCallBody({ name, args }: CallRef): Extract<StepBody, { kind: 'tool' 
   return { kind: 'tool', name, category, subject, args, status: 'running', output: null, exitCode: null, diffs };
 }
 
+/** Steps are redacted one by one, so a private key must not be cut in two. */
+function endsInsideKey(text: string): boolean {
+  const tail = text.slice(-20_000);
+  return tail.lastIndexOf('-----BEGIN') > tail.lastIndexOf('-----END');
+}
+
 /** Whether the call did its work, well or badly, as opposed to being turned away. */
 export const hasRun = (event: CallEvent): boolean =>
   event.status === 'done' || (event.status === 'failed' && Boolean(event.exitCode));
@@ -93,6 +99,10 @@ export class Recorder {
     keepUnknown(step, unknownFields);
     this.#trace.touch(step);
     if (lineEnd === 0) return;
+    if (endsInsideKey(step.text)) {
+      step.text += text.slice(lineEnd);
+      return;
+    }
     this.#close(kind);
     this.text({ type: 'text', kind, text: text.slice(lineEnd) });
   }

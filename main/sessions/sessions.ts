@@ -4,6 +4,7 @@ import type { z } from 'zod';
 import type { Caller } from '#shared/contract/call.ts';
 import type { sessionCalls } from '#shared/contract/sessions.ts';
 import { GimbalError } from '#shared/errors.ts';
+import type { Mode } from '#shared/guard.ts';
 import { checkPromptSize } from '#shared/limits.ts';
 import { toModel } from '#shared/models.ts';
 import { hasEnded, type Session, type Turn } from '#shared/sessions.ts';
@@ -115,6 +116,16 @@ export class Sessions {
   async send({ sessionId, ...input }: SendInput, caller: Caller, extras?: Extras): Promise<Turn> {
     const prepared = await this.#prepare(this.records.get(sessionId), input, caller);
     return this.#enqueue(this.records.get(sessionId), prepared, input, caller, extras);
+  }
+
+  /** Holds from the next call on, and outranks the modes that queued prompts came with. */
+  setMode(name: string, mode: Mode): Session {
+    const session = this.records.update(name, { mode });
+    for (const turn of this.records.openTurns(session.id)) {
+      if (turn.pending?.mode) this.records.saveTurn({ ...turn, pending: { check: turn.pending.check } });
+    }
+    this.live(name).modeChanged();
+    return session;
   }
 
   /** With nothing to stop, it returns the last turn as it ended. */
