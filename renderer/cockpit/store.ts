@@ -31,8 +31,11 @@ export const reloadCockpit = feed.follow<Cockpit>(
   {
     load: () => call('history.cockpit', useCockpit.getState().value ? {} : { limit: FIRST_CARDS }),
     async loadRest({ progress }) {
-      const whole = progress.phase === 'listing' ? await call('history.cockpit', {}) : null;
-      return (shown) => whole ?? shown;
+      if (progress.phase !== 'listing') return (shown) => shown;
+      // The first cards are drawn before the rest competes with them.
+      await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 500 }));
+      const whole = await call('history.cockpit', {});
+      return () => whole;
     },
     apply: (cockpit, changes) => changes.reduce(applyChange, cockpit),
   },
