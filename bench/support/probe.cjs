@@ -8,7 +8,7 @@ process.argv.splice(process.argv.indexOf('-r'), 2);
 process.on('message', (/** @type {{ ticket: number, source: string, args: unknown[] }} */ { ticket, source, args }) => {
   // oxlint-disable-next-line typescript/no-unsafe-call, typescript/no-unsafe-return -- the source is that of a function
   Promise.try(() => runInThisContext(`(${source})`)(electron, ...args)).then(
-    (value) => process.send?.({ ticket, value }),
+    (/** @type {unknown} */ value) => process.send?.({ ticket, value }),
     (error) => process.send?.({ ticket, error: String(error) }),
   );
 });
