@@ -48,7 +48,7 @@ export class PermissionIndex {
 
   /** False if it is missing or damaged, and has to be built from every file again. */
   async load(): Promise<boolean> {
-    [this.#files, this.#folders, this.#saved] = [new Map(), new Set(), ''];
+    [this.#files, this.#folders, this.#saved] = [new Map<string, number>(), new Set(), ''];
     try {
       const text = await readFile(this.#file, 'utf8');
       const { files, folders } = JSON.parse(text) as { files: [string, number][]; folders: string[] };
