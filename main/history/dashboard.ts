@@ -13,6 +13,8 @@ const CONVERSATIONS_WATCHED = 50;
 const EVERY = { tick: 1000, drift: 3000, sweep: 25_000 };
 /** Checking a large history takes a core, which a window that is starting needs more. */
 const LARGE = { conversations: 1000, firstSweep: 1000 };
+/** Thousands of cards at once would stall the host as it passes them on. */
+const BATCH = { cards: 250, apart: 20 };
 
 interface DashboardOptions {
   geminiDir: string;
@@ -134,7 +136,7 @@ export class Dashboard {
     const state = await this.#tracker.check(folder);
     if (state === this.#folders.get(folder)) return state;
     this.#folders.set(folder, state);
-    this.publish(digests.map(({ id }) => id).filter((id) => this.#publisher.hasSent(id)));
+    this.#publishInBatches(digests.map(({ id }) => id).filter((id) => this.#publisher.hasSent(id)));
     return state;
   }
 
@@ -174,8 +176,16 @@ export class Dashboard {
     );
   }
 
+  /** Those beyond the first batch follow later. */
+  #publishInBatches(ids: string[]): void {
+    this.publish(ids.slice(0, BATCH.cards));
+    if (ids.length <= BATCH.cards) return;
+    const rest = () => this.#publishInBatches(ids.slice(BATCH.cards));
+    setTimeout(this.#options.inBackground, BATCH.apart, rest).unref();
+  }
+
   publishAll(): void {
-    this.publish(this.#library.board.digests.map(({ id }) => id));
+    this.#publishInBatches(this.#library.board.digests.map(({ id }) => id));
   }
 
   publishProgress(): void {

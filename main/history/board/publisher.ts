@@ -2,9 +2,6 @@ import { hash } from 'node:crypto';
 import type { HistoryChange } from '#shared/contract/history.ts';
 import type { Card, IndexProgress, Project } from '#shared/history.ts';
 
-/** Thousands in one message would stall the host as it takes them in. */
-const CARDS_PER_CHANGE = 250;
-
 /** Sends windows only what differs from what they were last sent. */
 export class Publisher {
   readonly #emit: (change: HistoryChange) => void;
@@ -30,8 +27,7 @@ export class Publisher {
       if (!inSnapshot || this.#cards.has(id)) changed.push(card);
       this.#cards.set(id, print);
     }
-    while (changed.length + removed.length > 0)
-      this.#emit({ type: 'history.cards', changed: changed.splice(0, CARDS_PER_CHANGE), removed: removed.splice(0) });
+    if (changed.length + removed.length > 0) this.#emit({ type: 'history.cards', changed, removed });
   }
 
   projects(projects: Project[]): void {
