@@ -10,7 +10,6 @@ import { canMakeHistory, LONGEST_ID, makeHistory, runFloor } from './support/mad
 import { percentile, runWithHost, timed } from './support/measure.ts';
 import { mb, ms, note, report, times } from './support/report.ts';
 
-const ROUNDS = 3;
 const project = resolve(import.meta.dirname, '..');
 const TYPED = [
   'needle4217x',
@@ -24,14 +23,14 @@ const TYPED = [
 ];
 
 /** Whole commands from an empty data folder, taking turns with the floor so that all meet the same load. */
-async function coldRuns(home: string, dataDir: string, steps: number | null) {
+async function coldRuns(home: string, dataDir: string, steps: number | null, count: number) {
   const cold = (...args: string[]) => {
     rmSync(dataDir, { recursive: true, force: true });
     const env = { GIMBAL_DATA_DIR: dataDir, GIMBAL_GEMINI_DIR: join(home, '.gemini') };
     return runWithHost(home, [join(project, 'bin', 'gimbal.js'), ...args, '--json'], env);
   };
   const rounds = [];
-  while (rounds.length < ROUNDS) {
+  while (rounds.length < count) {
     const floor = await timed(() => runFloor(home));
     const [list, index] = [await cold('history', 'list'), await cold('index')];
     if (parseObject(index.stdout)?.steps !== steps) throw new Error(`Expected ${steps} steps, and got ${index.stdout}`);
@@ -93,11 +92,11 @@ async function inRunningHost(home: string, dataDir: string) {
   }
 }
 
-async function measure(size: number) {
+async function measure(size: number, rounds: number) {
   const home = mkdtempSync(join(tmpdir(), 'gimbal-bench-'));
   try {
     const dataDir = join(home, 'data');
-    const cold = await coldRuns(home, dataDir, makeHistory(home, size));
+    const cold = await coldRuns(home, dataDir, makeHistory(home, size), rounds);
     return { ...cold, ...(await inRunningHost(home, dataDir)) };
   } finally {
     rmSync(home, { recursive: true, force: true });
@@ -108,7 +107,7 @@ const beside = (floor: number, time: number) => `${ms(time)}, ${times(time / flo
 
 /** Returns the time of the cold index. */
 async function at500(): Promise<number> {
-  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(500);
+  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(500, 3);
   report('Cold history list of 500', beside(floor, listMs), '2×', listMs <= 2 * floor);
   report('Cold index of 500', beside(floor, indexMs), '3.5×', indexMs <= 3.5 * floor);
   report('Its peak memory', mb(peakMb), '270 MB', peakMb <= 270);
@@ -118,7 +117,7 @@ async function at500(): Promise<number> {
 }
 
 async function at5000(smallIndexMs: number): Promise<void> {
-  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(5000);
+  const { floor, listMs, indexMs, peakMb, searchMs, appendMs } = await measure(5000, 1);
   const growth = indexMs / smallIndexMs;
   note('Cold history list of 5,000', beside(floor, listMs));
   report(

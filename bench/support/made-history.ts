@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { asNumber, parseObject } from '#shared/json.ts';
@@ -16,8 +17,12 @@ export function canMakeHistory(): boolean {
 }
 
 /** Writes `.gemini` in the folder, and returns how many steps it holds. */
-export const makeHistory = (home: string, conversations: number): number | null =>
-  asNumber(parseObject(runNode([join(tools, 'make-history'), home, String(conversations)]))?.steps);
+export function makeHistory(home: string, conversations: number): number | null {
+  const made = parseObject(runNode([join(tools, 'make-history'), home, String(conversations)]));
+  // Otherwise whatever is timed next waits for the disk to take all this.
+  if (process.platform === 'linux') execFileSync('sync', ['--file-system', home]);
+  return asNumber(made?.steps);
+}
 
 /** Only reads the transcripts and parses each line, on one thread. */
 export const runFloor = (home: string): string => runNode([join(tools, 'parse-floor'), home]);
