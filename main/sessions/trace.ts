@@ -5,7 +5,8 @@ import type { Step, StepBody, StepPage } from '#shared/steps.ts';
 import { clipMiddle } from '#shared/tool-output.ts';
 import type { Database } from '../store/sqlite.ts';
 
-const FLUSH_MS = 30;
+/** All traces write on one beat, so that a window gets one batch for many sessions. */
+const FLUSH_MS = 50;
 const PAGE_BYTES = 4 * 1024 * 1024;
 
 /** Redacting first catches a secret that the cut would halve, but on a huge text it would stall the host. */
@@ -53,7 +54,7 @@ export class Trace {
       } catch (error) {
         this.#deps.onWriteError(error);
       }
-    }, FLUSH_MS);
+    }, FLUSH_MS - (Date.now() % FLUSH_MS));
   }
 
   flush(): void {
