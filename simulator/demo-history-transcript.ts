@@ -1,21 +1,25 @@
 import type { JsonObject } from '#shared/json.ts';
+import { inventedOutput } from './demo-history-output.ts';
 
 const SECONDS_PER_STEP = 9;
 const BASE_CONTEXT = 14_200;
 
-const FILLER = '(a line of simulated output)\n';
+interface Result {
+  args: JsonObject;
+  tokens: number;
+}
 
 /** The breakdown weighs results by their bytes. Those that a compaction dropped stay short, to keep the demo small. */
-function atFullSize(line: JsonObject, tokens: number | undefined): JsonObject {
-  if (tokens === undefined || typeof line.content !== 'string') return line;
-  return { ...line, content: `${line.content}\n${FILLER.repeat((tokens * 4) / FILLER.length)}` };
+function atFullSize(line: JsonObject, at: number, result: Result | undefined): JsonObject {
+  if (result === undefined || typeof line.content !== 'string') return line;
+  return { ...line, content: line.content + inventedOutput(result.args, result.tokens * 4, at) };
 }
 
 /** Writes an invented conversation step by step, with a context that grows and compacts as a real one does. */
 export class DemoTranscript {
   readonly #lines: JsonObject[] = [];
   /** The results still in context, with the tokens that each stands for. */
-  readonly #resultTokens = new Map<number, number>();
+  readonly #results = new Map<number, Result>();
   #context = 0;
   #unread = BASE_CONTEXT;
   #seed: number;
@@ -65,7 +69,7 @@ export class DemoTranscript {
     this.#planner({ tool_calls: [{ name, args }] });
     this.#unread += tokens;
     if (output === undefined) return this;
-    this.#resultTokens.set(this.#lines.length, tokens);
+    this.#results.set(this.#lines.length, { args, tokens });
     return this.#add('MODEL', 'GENERIC', { content: output });
   }
 
@@ -79,7 +83,7 @@ export class DemoTranscript {
   compact(summary: string): this {
     const usage = { input_tokens: this.contextTokens, cache_read_tokens: 0, output_tokens: this.between(1800, 3200) };
     this.#context = 0;
-    this.#resultTokens.clear();
+    this.#results.clear();
     this.#unread = BASE_CONTEXT + usage.output_tokens;
     return this.#add('SYSTEM', 'CHECKPOINT', {
       ...usage,
@@ -93,7 +97,7 @@ export class DemoTranscript {
     return this.#lines
       .map(
         (line, at) =>
-          `${JSON.stringify({ ...atFullSize(line, this.#resultTokens.get(at)), created_at: `${time(at).toISOString().slice(0, 19)}Z` })}\n`,
+          `${JSON.stringify({ ...atFullSize(line, at, this.#results.get(at)), created_at: `${time(at).toISOString().slice(0, 19)}Z` })}\n`,
       )
       .join('');
   }

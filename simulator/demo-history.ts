@@ -81,7 +81,7 @@ class Teller {
       `Edited ${file}.`,
       log.between(400, 2500),
     );
-    const output = `The command exited with code 0.\nOutput:\n${log.between(40, 60)} tests passed`;
+    const output = `The command exited with code 0.\nOutput:\nAll tests passed in ${log.between(40, 60)}s.`;
     log.call(
       'run_command',
       { CommandLine: REPOSITORIES[project].testCommand, Cwd: this.#folder },

@@ -1,4 +1,6 @@
+import { RECORD_HEADING } from '#shared/handoff.ts';
 import { ROUNDED_SHARES, SPLIT_SIGNATURE, TIP_TEST_OPENING } from './demo-project.ts';
+import { modelsOf } from './models.ts';
 import type { Action, Scenario, ScriptedTurn } from './scenario.ts';
 
 const SOURCE = 'src/split.js';
@@ -194,6 +196,22 @@ You are taking over **tabsplit**, a small JavaScript library that splits a bill.
   ],
 };
 
+/** A brief may mention anything, a push or a subagent too, so it is matched before those. */
+const takeOver = [RECORD_HEADING, 'You are taking over'].map((when): ScriptedTurn => ({
+  when,
+  actions: [
+    { think: 'This is a handoff. I will take in the brief before I touch anything.' },
+    {
+      say: `I have read the brief, and take over from here with a fresh context.
+
+- What it records as decided stays decided.
+- I will look at each file again before I change it, as it may have moved on since.
+
+Tell me what to start with.`,
+    },
+  ],
+}));
+
 const passTheLiveTest: ScriptedTurn = {
   when: 'gimbal-denied',
   actions: [
@@ -207,13 +225,18 @@ const elsewhere: ScriptedTurn = {
   actions: [{ say: 'I am a simulation, and only know the sample project, **tabsplit**. Choose it to see me work.' }],
 };
 
+/** The first model is the default. This one has a built-in price, so that turns show a cost. */
+const DEFAULT_MODEL = 'gemini-4-argon-medium';
+
 /** An empty `when` matches any prompt, which leaves the choice of task to the state of the files. */
 export const DEMO_SCENARIO: Scenario = {
+  models: modelsOf({}).toSorted((a, b) => Number(b.id === DEFAULT_MODEL) - Number(a.id === DEFAULT_MODEL)),
   paceMs: 45,
   writesAsk: true,
   log: false,
   turns: [
     writeAHandoff,
+    ...takeOver,
     passTheLiveTest,
     askAboutTips,
     delegateAReview,

@@ -2,11 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BUILT_IN_PRICES, modelKey } from '#shared/prices.ts';
 import { scratchDir } from '../testing/scratch.ts';
 import { DEMO_PROMPTS } from './demo-prompts.ts';
 import { DEMO_SCENARIO } from './demo-scenario.ts';
 import { prepareDemo } from './demo.ts';
 import { installSimulator } from './install.ts';
+import { defaultVariant } from './models.ts';
 import { choose, drive } from '../testing/simulator-client.ts';
 
 /** The demo without its pauses. */
@@ -41,6 +43,17 @@ test('the other suggestions show a question, a subagent and a push that is never
   expect(sim.log()[0].tools.filter(({ real }) => !real)).toMatchObject([
     { args: { CommandLine: 'git push origin main' } },
   ]);
+});
+
+test('a brief is taken over, whatever else it mentions', async () => {
+  const { client } = await hurriedDemo();
+  await client.prompt('# Handoff: Maps\n\nA subagent reviewed it. Do not push.');
+  expect(client.text()).toContain('I have read the brief');
+  expect(client.updates('tool_call')).toEqual([]);
+});
+
+test('the default model has a price', () => {
+  expect(BUILT_IN_PRICES.map(({ model }) => modelKey(model))).toContain(modelKey(defaultVariant(DEMO_SCENARIO).id));
 });
 
 test('preparing again keeps the work and restores the launcher', async () => {
