@@ -36,6 +36,15 @@ test('a recorded conversation is followed live, found by search, and its markup 
   await expect(card).toContainText('Needs an answerinferred');
   await expect(page.getByRole('link', { name: 'General' })).toContainText('Needs an answer (inferred)');
 
+  await gimbal.go('Needs you');
+  const waiting = page.getByRole('region', { name: 'Waiting in Antigravity' });
+  await expect(waiting.getByRole('link', { name: MARKUP })).toContainText('Needs an answerinferred');
+  await expect(page.getByText('Nothing is waiting for you')).toBeHidden();
+  await gimbal.go('All conversations');
+  await expect(card).toBeVisible();
+  await page.keyboard.press('j');
+  await expect(card.getByRole('link', { name: MARKUP })).toBeFocused();
+
   await page.keyboard.press('/');
   await page.getByRole('searchbox').pressSequentially('zeppe');
   const hit = page.getByRole('link', { name: 'The <b>zeppelin</b> rounds badly.' });

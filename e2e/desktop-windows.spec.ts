@@ -129,7 +129,17 @@ test('the palette, the menus and the keys reach every screen', async ({ gimbal }
   await choose('stop the', 'Stop the turn');
   await expect(gimbal.status).toHaveText('Stopped');
 
-  for (const name of ['Usage', 'Rules', 'Skills', 'Integrations', 'Doctor', 'Needs you', 'Welcome', 'Search']) {
+  for (const name of [
+    'All conversations',
+    'Usage',
+    'Rules',
+    'Skills',
+    'Integrations',
+    'Doctor',
+    'Needs you',
+    'Welcome',
+    'Search',
+  ]) {
     await choose(name);
     await expect(heading(page)).toContainText(name);
   }

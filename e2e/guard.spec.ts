@@ -48,6 +48,23 @@ test('everything that waits is answered from one list, by keyboard', async ({ gi
   await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
 });
 
+test('Escape leads from the composer to the card, and a denial is not blamed on the model', async ({ gimbal }) => {
+  const page = await gimbal.open({
+    turns: [{ actions: [{ wait: 1000 }, run('echo hello')] }, { actions: [{ stopReason: 'refusal' }] }],
+  });
+  await gimbal.start('Greet');
+  await expect(gimbal.prompt).toHaveAttribute('placeholder', /press Esc/);
+  await expect(page.getByRole('tabpanel')).toContainText('agy took the prompt');
+  await gimbal.prompt.press('Escape');
+  await page.keyboard.press('d');
+  await expect(gimbal.timeline).toContainText('The turn ended on a denied call');
+  await expect(gimbal.timeline).not.toContainText('The model refused');
+  await gimbal.inspect('denied');
+
+  await gimbal.send('Try again');
+  await expect(gimbal.timeline).toContainText('The model refused');
+});
+
 test('modes, denials, loops and the stop check show in the timeline', async ({ gimbal }) => {
   const page = await gimbal.open({
     turns: [
@@ -77,9 +94,11 @@ test('modes, denials, loops and the stop check show in the timeline', async ({ g
     await expect(gimbal.timeline).toContainText('Denied by the guard · Pushing to a remote');
     await expect(gimbal.timeline).toContainText('That is all.');
     expect(ran(gimbal)).not.toContain('git push origin main');
+    await expect(gimbal.timeline).toContainText('dry runs pass. Found: git push origin main');
     await gimbal.button('Allow once and retry').click();
     await expect.poll(() => ran(gimbal)).toContain('git push origin main');
     await expect(gimbal.status).toHaveText('Completed');
+    await expect(gimbal.button('Allow once and retry')).toBeHidden();
   });
 
   await test.step('a loop is noticed', async () => {

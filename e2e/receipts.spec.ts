@@ -124,6 +124,13 @@ test('undo previews, spares a conflict, is redone, and tells the agent', async (
   writeFiles(gimbal.workspace, { 'README.md': '# Mine\n' });
   const state = () => [readText(gimbal.workspace, 'README.md'), existsSync(join(gimbal.workspace, 'notes.txt'))];
 
+  await page.keyboard.press('ControlOrMeta+k');
+  await expect(page.getByRole('option', { name: 'Review the changes' })).toBeVisible();
+  await expect(page.getByRole('option', { name: 'Compare with other attempts' })).toBeHidden();
+  await page.getByRole('option', { name: 'Undo the latest changes' }).click();
+  await expect(page.getByRole('dialog')).toContainText(/Restore\s*src\/price\.js/);
+  await gimbal.button('Cancel').click();
+
   await receipt.getByRole('button', { name: 'Undo' }).click();
   await expect(page.getByRole('dialog')).toContainText('README.md has been edited since');
   await gimbal.inspect('undo');
@@ -175,6 +182,14 @@ test('models are compared side by side, and one is applied', async ({ gimbal }) 
   await gimbal.button('Discard').click();
   await expect(cards).toContainText(['Discarded', 'Applied', 'Discarded']);
   expect(readText(gimbal.workspace, 'model.txt')).toMatch(/neon/);
+
+  await gimbal.go('All conversations');
+  await expect(cards.filter({ hasText: 'Compared · Discarded' })).toHaveCount(2);
+  await cards.filter({ hasText: 'Compared · Applied' }).getByRole('link').first().click();
+  await expect(gimbal.timeline).toBeVisible();
+  await page.keyboard.press('ControlOrMeta+k');
+  await page.getByRole('option', { name: 'Compare with other attempts' }).click();
+  await expect(cards).toContainText(['Discarded', 'Applied', 'Discarded']);
 });
 
 test('a review shows a rename, hidden lines and a long diff, and says when one is too long', async ({ gimbal }) => {

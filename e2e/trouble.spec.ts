@@ -68,6 +68,7 @@ test('each kind of trouble is named, down to a narrow window', async ({ gimbal }
   await gimbal.go('New task');
   await expect(page.getByText('Gimbal needs agy', { exact: true })).toBeVisible();
   await expect(gimbal.button('Try the demo')).toBeVisible();
+  await expect(gimbal.button('How to install it')).toBeVisible();
   await gimbal.inspect('missing');
 
   const other = installSimulator(gimbal.folder('other'), { signedIn: false });

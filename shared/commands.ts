@@ -1,5 +1,7 @@
 export interface Command {
   title: string;
+  /** Another name by which the palette finds it. */
+  alias?: string;
   /** Held with Command on macOS and Control elsewhere, as in `K` or `Shift+N`. */
   keys?: string;
   /** Where it leads, for a command that only goes somewhere. */
@@ -9,7 +11,7 @@ export interface Command {
 /** Carried out by the window that has the focus. */
 const PAGE_COMMANDS = {
   newTask: { title: 'New task', keys: 'N', place: '#/new' },
-  cockpit: { title: 'Cockpit', keys: '1', place: '#/home' },
+  cockpit: { title: 'All conversations', alias: 'Cockpit', keys: '1', place: '#/home' },
   needsYou: { title: 'Needs you', keys: 'I', place: '#/needs-you' },
   search: { title: 'Search history', keys: 'Shift+F', place: '#/search' },
   usage: { title: 'Usage and quota', place: '#/usage' },

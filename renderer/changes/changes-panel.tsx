@@ -12,6 +12,7 @@ import {
 } from '#shared/receipts.ts';
 import type { Session } from '#shared/sessions.ts';
 import { hashOf } from '../state/places.ts';
+import { reasonForPeople } from '../rules/rule-names.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button, CopyButton } from '../ui/button.tsx';
@@ -223,7 +224,7 @@ function Activity({ receipt }: { receipt: Receipt }) {
         title="Denied"
         items={denials}
         row={({ tool, subject, reason }) => (
-          <p className={ROW} title={reason ?? undefined}>
+          <p className={ROW} title={reason ? reasonForPeople(reason) : undefined}>
             <Run command={subject || tool} end="denied" isBad={false} />
           </p>
         )}

@@ -31,6 +31,8 @@ interface PlanDialogProps {
   perform: (options: { preview: boolean }) => Promise<Plan>;
   /** The label of the button that goes ahead; null if this plan cannot. */
   actionFor: (plan: Plan) => string | null;
+  /** What writing a file is called here. */
+  writeLabel?: string;
   onClose: () => void;
   children: ReactNode;
 }
@@ -38,7 +40,14 @@ interface PlanDialogProps {
 const previewSource = (perform: PlanDialogProps['perform']) => ({ load: () => perform({ preview: true }) });
 
 /** Shows what an undo, a redo or an apply would do to each file, and then does it. */
-export function PlanDialog({ title, actionFor, onClose, children, ...props }: PlanDialogProps) {
+export function PlanDialog({
+  title,
+  actionFor,
+  writeLabel = ACTIONS.write.label,
+  onClose,
+  children,
+  ...props
+}: PlanDialogProps) {
   const [perform] = useState(() => props.perform);
   const preview = useSource(previewSource, perform);
   const [surprise, setSurprise] = useState<Plan | null>(null);
@@ -64,7 +73,11 @@ export function PlanDialog({ title, actionFor, onClose, children, ...props }: Pl
         <Dialog.Popup className="popup fixed inset-x-4 top-1/8 mx-auto flex max-h-3/4 max-w-lg flex-col gap-3 p-5">
           <Dialog.Title className="text-md font-semibold wrap-anywhere">{title}</Dialog.Title>
           <Dialog.Description className="wrap-anywhere text-muted">{children}</Dialog.Description>
-          {shown ? <PlanList plan={shown.plan} /> : <Pending what="the preview" state={preview} />}
+          {shown ? (
+            <PlanList plan={shown.plan} writeLabel={writeLabel} />
+          ) : (
+            <Pending what="the preview" state={preview} />
+          )}
           <Findings findings={shown?.notes.map((message) => ({ message })) ?? []} />
           <InlineError failure={failure} />
           <div className="flex justify-end gap-2 pt-2">
@@ -81,7 +94,7 @@ export function PlanDialog({ title, actionFor, onClose, children, ...props }: Pl
   );
 }
 
-function PlanList({ plan }: { plan: PlannedFile[] }) {
+function PlanList({ plan, writeLabel }: { plan: PlannedFile[]; writeLabel: string }) {
   if (plan.length === 0)
     return <p className="rounded-md border bg-sunken px-3 py-2 text-faint">No file would change.</p>;
   const conflictsFirst = plan.toSorted((a, b) => Number(b.action === 'conflict') - Number(a.action === 'conflict'));
@@ -94,7 +107,7 @@ function PlanList({ plan }: { plan: PlannedFile[] }) {
     >
       {conflictsFirst.slice(0, MOST_SHOWN).map(({ path, action, reason }) => (
         <li key={path} className="grid grid-cols-[5.5rem_minmax(0,1fr)] items-start px-3 py-1.5">
-          <StatusMark status={ACTIONS[action]} />
+          <StatusMark status={action === 'write' ? { ...ACTIONS.write, label: writeLabel } : ACTIONS[action]} />
           <span className="wrap-anywhere text-faint">
             <span className="text-ink">{revealHidden(path)}</span>{' '}
             {action === 'merge' ? 'keeps the edits made since' : reason}

@@ -1,5 +1,5 @@
 import type { Change } from '#shared/contract/index.ts';
-import type { FileChange, LineComment, Receipt, ReceiptSummary, Worktree } from '#shared/receipts.ts';
+import type { FileChange, LineComment, Receipt, ReceiptSummary } from '#shared/receipts.ts';
 import { call } from '../state/connection.ts';
 import type { Source } from '../state/feed.ts';
 
@@ -26,11 +26,21 @@ export function summariesSource(sessionId: string): Source<ReceiptSummary[]> {
   };
 }
 
-export const receiptSource = (scope: Scope): Source<Receipt> => ({
-  load: () => call('receipts.get', scope),
-  staleAfter: (change) =>
-    changesReceiptOf(scope, change) || (change.type === 'turn' && change.turn.id === scope.turnId),
-});
+export function receiptSource(scope: Scope): Source<Receipt> {
+  // agy's first answer shows only as a step, with no change to the turn or its receipt.
+  let awaitsAgy = true;
+  return {
+    async load() {
+      const receipt = await call('receipts.get', scope);
+      awaitsAgy = receipt.stages.some(({ name, state }) => name === 'started' && state === 'pending');
+      return receipt;
+    },
+    staleAfter: (change) =>
+      changesReceiptOf(scope, change) ||
+      (change.type === 'turn' && change.turn.id === scope.turnId) ||
+      (awaitsAgy && change.type === 'step' && change.sessionId === scope.sessionId),
+  };
+}
 
 export const filesSource = (scope: Scope): Source<FileChange[]> => ({
   load: () => call('review.files', scope),
@@ -44,9 +54,4 @@ export const commentsSource = (sessionId: string): Source<LineComment[]> => ({
       (known, change) => (change.type === 'comments' && change.sessionId === sessionId ? change.comments : known),
       comments,
     ),
-});
-
-export const worktreesSource = (): Source<Worktree[]> => ({
-  load: () => call('worktrees.list', {}),
-  staleAfter: ({ type }) => type === 'worktree',
 });

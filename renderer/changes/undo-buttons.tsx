@@ -26,7 +26,7 @@ interface UndoButtonsProps {
 /** Undo while anything is left to undo, and Redo once anything has been. */
 export function UndoButtons({ receipt, file, variant }: UndoButtonsProps) {
   const [open, setOpen] = useState<keyof typeof VERBS | null>(null);
-  const { sessionId, turnId, number, evidence, size, undoneFiles } = receipt;
+  const { evidence, size, undoneFiles } = receipt;
   if (evidence !== 'complete' || !size) return null;
   const offered = file
     ? { undo: !file.isUndone, redo: file.isUndone }
@@ -42,20 +42,33 @@ export function UndoButtons({ receipt, file, variant }: UndoButtonsProps) {
             {file && ' file'}
           </Button>
         ))}
-      {open && (
-        <PlanDialog
-          title={`${VERBS[open].word} ${file ? revealHidden(baseName(file.path)) : `turn ${number}`}?`}
-          perform={({ preview }) => call(`undo.${open}`, { sessionId, turnId, paths: file && [file.path], preview })}
-          actionFor={({ plan, conflicts }) => {
-            if (plan.length > conflicts.length)
-              return `${VERBS[open].word} ${plural(plan.length - conflicts.length, 'file')}`;
-            return open === 'redo' && plan.length === 0 ? 'Mark as redone' : null;
-          }}
-          onClose={() => setOpen(null)}
-        >
-          {VERBS[open].about}
-        </PlanDialog>
-      )}
+      {open && <UndoDialog verb={open} receipt={receipt} path={file?.path} onClose={() => setOpen(null)} />}
     </>
+  );
+}
+
+interface UndoDialogProps {
+  verb: keyof typeof VERBS;
+  receipt: ReceiptSummary;
+  /** Limits it to one file. */
+  path?: string;
+  onClose: () => void;
+}
+
+export function UndoDialog({ verb, receipt: { sessionId, turnId, number }, path, onClose }: UndoDialogProps) {
+  const { word, about } = VERBS[verb];
+  return (
+    <PlanDialog
+      title={`${word} ${path ? revealHidden(baseName(path)) : `turn ${number}`}?`}
+      perform={({ preview }) => call(`undo.${verb}`, { sessionId, turnId, paths: path ? [path] : undefined, preview })}
+      actionFor={({ plan, conflicts }) => {
+        if (plan.length > conflicts.length) return `${word} ${plural(plan.length - conflicts.length, 'file')}`;
+        return verb === 'redo' && plan.length === 0 ? 'Mark as redone' : null;
+      }}
+      writeLabel="Restore"
+      onClose={onClose}
+    >
+      {about}
+    </PlanDialog>
   );
 }

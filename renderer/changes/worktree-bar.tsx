@@ -3,12 +3,11 @@ import type { Worktree } from '#shared/receipts.ts';
 import { hasEnded, type Session } from '#shared/sessions.ts';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
-import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
 import { baseName } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
-import { worktreesSource } from './sources.ts';
 import { WorktreeActions } from './worktree-actions.tsx';
+import { useWorktree, useWorktrees } from './worktrees.ts';
 
 function describe({ state, branch, project }: Worktree): string {
   if (state === 'applied') return `Applied. The session now works in ${baseName(project)}.`;
@@ -40,16 +39,14 @@ function Bar({ worktree, isBusy, hasSession = true }: { worktree: Worktree; isBu
 }
 
 export function WorktreeBar({ session }: { session: Session }) {
-  const worktree = useSource(worktreesSource).value?.find(({ sessionId }) => sessionId === session.id);
+  const worktree = useWorktree(session.id);
   return worktree && <Bar worktree={worktree} isBusy={!hasEnded(session.status)} />;
 }
 
 /** Deleting a session never deletes its work, so a worktree can be left without one. */
 export function LeftWorktrees() {
   const known = new Set(useApp((app) => app.sessions).map(({ id }) => id));
-  const left = useSource(worktreesSource).value?.filter(
-    ({ state, sessionId }) => state === 'open' && !known.has(sessionId),
-  );
+  const left = useWorktrees().value?.filter(({ state, sessionId }) => state === 'open' && !known.has(sessionId));
   if (!left?.length) return null;
   return (
     <Section title="Worktrees left behind" description="Their sessions were deleted. Their work is still here.">

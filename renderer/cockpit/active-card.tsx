@@ -5,8 +5,8 @@ import { totalTokens } from '#shared/steps.ts';
 import { openDialog } from '../conversation/open-dialog.ts';
 import { Button } from '../ui/button.tsx';
 import { formatCompact, plural } from '../ui/format.ts';
-import { CARD, CardHeader, Chip, GapsChip, Origin, Previews, SubagentsChip } from './card-view.tsx';
-import { DriftMark, MeterBar, TierMark } from './health.tsx';
+import { CARD, CardHeader, DriftChip, GapsChip, Origin, Previews, SubagentsChip, WorktreeChip } from './card-view.tsx';
+import { MeterBar, TierMark } from './health.tsx';
 import type { Item } from './items.ts';
 import { meterBasis, meterWords, percentWords, promptWords, usageWords } from './words.ts';
 
@@ -24,11 +24,8 @@ export function ActiveCard({ item }: { item: Item }) {
         <Tokens item={item} />
       </dl>
       <div className="flex flex-wrap items-center gap-x-3.5 gap-y-1 rounded-b-lg border-t bg-sunken py-1 pr-1.5 pl-3.5 text-sm text-faint tabular-nums">
-        {card?.drift && (
-          <Chip item={item} tab="commits">
-            <DriftMark drift={card.drift} />
-          </Chip>
-        )}
+        <WorktreeChip item={item} />
+        <DriftChip item={item} />
         <SubagentsChip item={item} />
         <GapsChip item={item} />
         <Origin item={item} className="basis-16" />

@@ -19,3 +19,16 @@ export function moveAmongStops(event: KeyboardEvent<HTMLElement>): void {
   next?.focus({ preventScroll: true });
   (next?.closest('article') ?? next)?.scrollIntoView({ block: 'nearest' });
 }
+
+const TAKES_LETTERS = 'input, textarea, select, [role=dialog], [role=alertdialog], [role=menu], [role=listbox]';
+
+/** J or K from outside the list goes to the first stop in sight. */
+export function enterStops(event: WindowEventMap['keydown']): void {
+  const { target, key } = event;
+  if ((key !== 'j' && key !== 'k') || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (target instanceof Element && target.closest(TAKES_LETTERS)) return;
+  const isInSight = (stop: HTMLElement) => topOf(stop) >= topOf(stop.closest('.scroller') ?? document.body);
+  [...document.querySelectorAll<HTMLElement>('[data-stop]')].find(isInSight)?.focus();
+}
+
+const topOf = (element: Element) => element.getBoundingClientRect().top;

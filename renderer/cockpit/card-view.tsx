@@ -1,7 +1,9 @@
 import { clsx } from 'clsx';
-import { Bot, Ellipsis, Pin, TriangleAlert } from 'lucide-react';
+import { Bot, Ellipsis, GitFork, Pin, TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import type { Worktree } from '#shared/receipts.ts';
 import { totalTokens } from '#shared/steps.ts';
+import { useWorktree } from '../changes/worktrees.ts';
 import { ConversationMenuItems } from '../conversation/menu.tsx';
 import { UnreadDot } from '../session/session-mark.tsx';
 import { useLayout } from '../shell/panes.ts';
@@ -10,7 +12,7 @@ import { IconButton } from '../ui/button.tsx';
 import { formatCompact } from '../ui/format.ts';
 import { Menu } from '../ui/menu.tsx';
 import { Age } from '../ui/time.tsx';
-import { DriftMark, MeterBar, TierMark } from './health.tsx';
+import { DriftMark, MeterBar, TierMark, useHasLeftFolder } from './health.tsx';
 import { routeOfItem, type Item } from './items.ts';
 import { ItemMark } from './marks.tsx';
 import { useProjectName } from './store.ts';
@@ -32,7 +34,6 @@ export const CARD =
 export const CardView = memo(function CardView({ item }: { item: Item }) {
   const { card, meter, tokens } = item;
   const tier = card?.tier ?? null;
-  const drift = card?.drift?.state === 'no-repository' ? null : card?.drift;
   return (
     <article aria-label={item.title} className={clsx(CARD, 'px-3.5 pt-2 pb-2.5 hover:border-edge')}>
       <CardHeader item={item} />
@@ -55,11 +56,8 @@ export const CardView = memo(function CardView({ item }: { item: Item }) {
           {tokens ? `${formatCompact(totalTokens(tokens))} tokens` : 'Tokens unknown'}
         </Chip>
         <SubagentsChip item={item} />
-        {drift && (
-          <Chip item={item} tab="commits">
-            <DriftMark drift={drift} />
-          </Chip>
-        )}
+        <WorktreeChip item={item} />
+        {card?.drift?.state !== 'no-repository' && <DriftChip item={item} />}
         <GapsChip item={item} />
         <Origin item={item} className="@md:basis-20" />
       </div>
@@ -120,13 +118,13 @@ export function Previews({ item, lines = 'truncate' }: { item: Item; lines?: str
 
 interface ChipProps {
   item: Item;
-  tab: 'context' | 'subagents' | 'commits';
+  tab: 'context' | 'subagents' | 'commits' | 'changes';
   title?: string;
   children: ReactNode;
 }
 
 /** Opens the conversation at the panel that explains a figure. The keyboard gets there by the card's own link. */
-export function Chip({ item, tab, title, children }: ChipProps) {
+function Chip({ item, tab, title, children }: ChipProps) {
   return (
     <a
       href={hashOf(routeOfItem(item))}
@@ -147,6 +145,39 @@ export function SubagentsChip({ item }: { item: Item }) {
     <Chip item={item} tab="subagents" title="What its subagents spent, and how many there are">
       <Bot />
       {subagentWords(item.card.subagents)}
+    </Chip>
+  );
+}
+
+const WORKTREE_STATES: Record<Worktree['state'], string> = {
+  open: 'Not applied',
+  applied: 'Applied',
+  kept: 'Branch kept',
+  discarded: 'Discarded',
+};
+
+export function WorktreeChip({ item }: { item: Item }) {
+  const worktree = useWorktree(item.session?.id);
+  if (!worktree) return null;
+  const { state, branch, comparisonId } = worktree;
+  return (
+    <Chip item={item} tab="changes" title={`A worktree on ${branch}`}>
+      <span className={clsx('inline-flex items-center gap-1', state === 'open' && 'font-medium text-accent')}>
+        <GitFork />
+        {comparisonId !== null && 'Compared · '}
+        {WORKTREE_STATES[state]}
+      </span>
+    </Chip>
+  );
+}
+
+export function DriftChip({ item }: { item: Item }) {
+  const hasLeft = useHasLeftFolder(item);
+  const drift = item.card?.drift;
+  if (!drift || (drift.state === 'missing-folder' && hasLeft)) return null;
+  return (
+    <Chip item={item} tab="commits">
+      <DriftMark drift={drift} />
     </Chip>
   );
 }

@@ -1,6 +1,8 @@
 import { clsx } from 'clsx';
 import { FolderX, GitBranch, GitCommitHorizontal, TriangleAlert } from 'lucide-react';
 import type { Drift, Meter, Tier } from '#shared/history.ts';
+import { useWorktree } from '../changes/worktrees.ts';
+import { hasMoved, type Item } from './items.ts';
 import { driftWords, TIERS } from './words.ts';
 
 export const tierColour = (tier: Tier | null): string => (tier ? TIERS[tier].colour : 'var(--color-faint)');
@@ -46,6 +48,12 @@ export function MeterBar({ meter, tier, className }: { meter: Meter; tier: Tier 
       <span className="block h-full rounded-full transition-[width]" style={fill} />
     </span>
   );
+}
+
+/** Whether the folder that its transcript names was given up on purpose, and so is not missing. */
+export function useHasLeftFolder(item: Item | undefined): boolean {
+  const worktree = useWorktree(item?.session?.id);
+  return item !== undefined && (hasMoved(item) || (worktree !== undefined && worktree.state !== 'open'));
 }
 
 const DRIFT_ICONS = { known: GitBranch, 'no-repository': GitBranch, 'missing-folder': FolderX, failed: TriangleAlert };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { applyChange } from './changes.ts';
-import { buildBoard, routeOfItem } from './items.ts';
+import { buildBoard, hasMoved, routeOfItem } from './items.ts';
 import { card, NOON, project, session } from './testing/cards.ts';
 
 const itemsOf = (cards, sessions = [], requests = [], projects = []) =>
@@ -16,6 +16,20 @@ test('a session and its conversation are one card, which leads to the session', 
     ['Card c', false],
     ['Card other', true],
   ]);
+});
+
+test.each([
+  [{}, 'Maps (continued)'],
+  [{ at: NOON + 600_000 }, 'Maps (continued)'],
+  [{ title: 'Mine', renamed: true }, 'Mine'],
+])('a handed-off session keeps its own title until it is renamed: %o', (more, title) => {
+  const cards = [card('c', { title: '# Handoff: Maps', ...more })];
+  expect(itemsOf(cards, [session('s', { conversationId: 'c', title: 'Maps (continued)' })])).toMatchObject([{ title }]);
+});
+
+test('only a session that works elsewhere than its transcript says has moved', () => {
+  const movedFrom = (workspace) => itemsOf([card('c', { workspace })], [session('s', { conversationId: 'c' })]);
+  expect(['/data/worktrees/1', '/work/shop', null].flatMap(movedFrom).map(hasMoved)).toEqual([true, false, false]);
 });
 
 test('a session without a transcript has a card of what agy reported', () => {

@@ -72,10 +72,19 @@ function reportedMeter({ context }: Session): Meter | null {
   return { tokens: context.used, estimated: false, ceiling: context.size, ceilingSource: 'recorded', percent };
 }
 
+/** How the title of a session that took over from another ends. */
+const CONTINUED = ' (continued)';
+
+/** Antigravity names a conversation after its first prompt, which for a handoff is only the brief. */
+function titleOf(session: Session, card: Card | null): string {
+  return card && (card.renamed || !session.title.endsWith(CONTINUED)) ? card.title : session.title;
+}
+
 function drivenItem(session: Session, card: Card | null, request: Request | undefined, projectId: string | null): Item {
   const recorded = card && recordedItem(card);
+  const title = titleOf(session, card);
   if (recorded && hasEnded(session.status) && recorded.time > session.lastActivity + LATE_LINE_MS) {
-    return { ...recorded, key: session.id, session, projectId };
+    return { ...recorded, key: session.id, session, projectId, title };
   }
   // Subagents can outlast the turn. A completed turn ends on a reply, so any mark in the files is theirs.
   const ofSubagents =
@@ -85,7 +94,7 @@ function drivenItem(session: Session, card: Card | null, request: Request | unde
     card,
     session,
     projectId,
-    title: card?.title ?? session.title,
+    title,
     time: session.lastActivity,
     prompt: session.lastPrompt || null,
     reply: session.lastReply || null,
@@ -141,5 +150,9 @@ export function buildBoard(
   const items = [...driven, ...unclaimed.values().map(recordedItem)];
   return { items: items.sort((a, b) => b.time - a.time || (a.key < b.key ? -1 : 1)), projects };
 }
+
+/** A session leaves its worktree when that is applied. Its transcript still names the folder, which nobody misses. */
+export const hasMoved = ({ session, card }: Item): boolean =>
+  session !== null && card !== null && card.workspace !== null && card.workspace !== session.cwd;
 
 export const routeOfItem = ({ session, key }: Item): Route => ({ view: session ? 'session' : 'conversation', id: key });

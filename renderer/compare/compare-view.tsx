@@ -6,6 +6,7 @@ import { hasEnded, type CheckResult } from '#shared/sessions.ts';
 import { totalTokens } from '#shared/steps.ts';
 import { Findings, LineCounts } from '../changes/marks.tsx';
 import { WorktreeActions } from '../changes/worktree-actions.tsx';
+import { turnsSource } from '../session/sources.ts';
 import { View } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
 import type { Source } from '../state/feed.ts';
@@ -14,12 +15,15 @@ import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { NEEDS_YOU, TURN_STATUS } from '../timeline/statuses.ts';
+import { durationOf } from '../timeline/steps.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { baseName, formatCount, formatDuration, plural } from '../ui/format.ts';
 import { Fact } from '../ui/layout.tsx';
 import { InlineError, Pending } from '../ui/states.tsx';
 import { StatusMark, type Status } from '../ui/status.tsx';
+import { Elapsed } from '../ui/time.tsx';
+import { excerptOf } from './excerpt.ts';
 
 const CHECKS: Record<CheckResult['status'], Status> = {
   passed: { label: 'Passed', icon: CircleCheck, tone: 'ok' },
@@ -124,13 +128,15 @@ function Card({ contender }: { contender: Contender }) {
             notYet
           )}
         </Fact>
-        <Fact name="Time">{durationMs === null ? notYet : formatDuration(durationMs)}</Fact>
+        <Fact name="Time">
+          {isBusy ? <RunningTime sessionId={id} /> : durationMs === null ? null : formatDuration(durationMs)}
+        </Fact>
         <Fact name="Tokens">{usage ? formatCount(totalTokens(usage)) : notYet}</Fact>
         <Fact name="Cost">{cost ? formatCost(cost) : notYet}</Fact>
       </dl>
       <div className="space-y-2.5 px-3.5 py-3">
-        <p className="line-clamp-6 text-sm wrap-anywhere text-muted">
-          {reply || (isBusy ? 'No reply yet.' : 'No reply.')}
+        <p className="line-clamp-6 text-sm wrap-anywhere whitespace-pre-line text-muted">
+          {excerptOf(reply) || (isBusy ? 'No reply yet.' : 'No reply.')}
         </p>
         <Findings findings={findings} />
         {error !== null && check?.status !== 'failed' && <Findings findings={[{ message: error }]} />}
@@ -149,6 +155,15 @@ function Card({ contender }: { contender: Contender }) {
       </footer>
     </article>
   );
+}
+
+/** The time of its finished turns, and of the running one so far. */
+function RunningTime({ sessionId }: { sessionId: string }) {
+  const turns = useSource(turnsSource, sessionId).value ?? [];
+  const spent = turns.reduce((sum, turn) => sum + (durationOf(turn) ?? 0), 0);
+  const since = turns.find(({ status }) => status === 'running')?.startedAt;
+  if (since) return <Elapsed since={since - spent} />;
+  return spent > 0 ? formatDuration(spent) : <span className="text-faint">Not yet</span>;
 }
 
 function DiscardRest({ contenders }: { contenders: Contender[] }) {

@@ -1,4 +1,5 @@
 import { FlaskConical, RotateCw } from 'lucide-react';
+import { InstallButton } from '../first-run/install-button.tsx';
 import { callDesktop } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { lookForAgyAgain, useAgy, useApp } from '../state/store.ts';
@@ -19,14 +20,20 @@ export function AgyNotice() {
   const inDemo = useApp((app) => app.info.demo !== null);
   if (!problem) return null;
 
+  const isMissing = problem.kind === 'agy_missing';
   const actions = (
     <>
+      {isMissing && <InstallButton />}
       <ActionButton icon={RotateCw} action={lookForAgyAgain}>
         Check again
       </ActionButton>
       {problem.kind !== 'signed_out' && <Button onClick={() => navigate({ view: 'settings' })}>Set its path</Button>}
       {!inDemo && (
-        <ActionButton variant="primary" icon={FlaskConical} action={() => callDesktop('desktop.startDemo', {})}>
+        <ActionButton
+          variant={isMissing ? 'plain' : 'primary'}
+          icon={FlaskConical}
+          action={() => callDesktop('desktop.startDemo', {})}
+        >
           Try the demo
         </ActionButton>
       )}

@@ -27,6 +27,8 @@ interface ComposerProps {
   onStop?: () => void;
   /** Given while the running turn can take a prompt at once. */
   onSteer?: Send;
+  /** For Escape while nothing is typed. */
+  onLeave?: () => void;
   /** The pickers. */
   children: ReactNode;
 }
@@ -44,7 +46,7 @@ export function Composer(props: ComposerProps) {
 }
 
 function Editor({ draftKey, stored, placeholder, roomy, children, ...actions }: ComposerProps & { stored: Draft }) {
-  const { onSend, onStop, onSteer } = actions;
+  const { onSend, onStop, onSteer, onLeave } = actions;
   const { draft, uploading, problem, attach, detach, setText, forget } = useDraft(draftKey, stored);
   const slash = useSlashCommands(draft.text, setText);
   const { run, busy, failure } = useAction();
@@ -71,6 +73,7 @@ function Editor({ draftKey, stored, placeholder, roomy, children, ...actions }: 
   function onKeyDown(event: KeyboardEvent): void {
     if (event.nativeEvent.isComposing) return;
     if (slash.takes(event)) return event.preventDefault();
+    if (event.key === 'Escape' && draft.text === '') onLeave?.();
     if (!sendsOnEnter(event)) return;
     event.preventDefault();
     submit((event.ctrlKey || event.metaKey) && onSteer ? onSteer : onSend);

@@ -1,6 +1,8 @@
 import { CircleCheck, FilePen, FileText, FolderX, GitBranch, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { Drift, MissedCommit } from '#shared/history.ts';
+import { useHasLeftFolder } from '../cockpit/health.tsx';
+import { useItem } from '../cockpit/store.ts';
 import { driftWords } from '../cockpit/words.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
@@ -16,8 +18,16 @@ const PAGE = 50;
 export function CommitsPanel({ id }: { id: string }) {
   const detail = useSource(driftSource, id);
   const [limit, setLimit] = useState(PAGE);
+  const hasLeft = useHasLeftFolder(useItem(id));
   if (!detail.value) return <NotLoaded what="the commits" state={detail} />;
   const { drift, commits, files } = detail.value;
+  if (drift?.state === 'missing-folder' && hasLeft) {
+    return (
+      <Empty icon={GitBranch} title="Nothing to compare">
+        It began in a folder that the session has since left, such as a worktree that is now closed.
+      </Empty>
+    );
+  }
   if (drift?.state !== 'known' || drift.behind === 0) return <NoCommits drift={drift} />;
   return (
     <div>

@@ -15,7 +15,9 @@ export function DoctorDrawer() {
   const [dismissed, setDismissed] = useState<string[]>([]);
   const failed = report?.checks.filter(({ status }) => status === 'fail') ?? [];
   if (report?.ok && dismissed.length > 0) setDismissed([]);
-  if (!report || onDoctor || failed.every(({ id }) => dismissed.includes(id))) return null;
+  // That agy cannot be found is said by the notice wherever a task would start.
+  const saidElsewhere = onDoctor || failed.every(({ id }) => id === 'agy');
+  if (!report || saidElsewhere || failed.every(({ id }) => dismissed.includes(id))) return null;
 
   return (
     <aside aria-label="Doctor" className="flex max-h-[35vh] shrink-0 flex-col border-t bg-surface">

@@ -13,8 +13,7 @@ import { Button, CopyButton } from '../ui/button.tsx';
 import { formatCount, plural, withTilde } from '../ui/format.ts';
 import { Logo } from '../ui/logo.tsx';
 import { Spinner } from '../ui/status.tsx';
-
-const INSTALL_PAGE = 'https://antigravity.google/cli';
+import { InstallButton } from './install-button.tsx';
 
 const PRODUCTS: Record<Product, string> = { desktop: 'the desktop app', ide: 'the IDE', cli: 'the CLI' };
 
@@ -124,11 +123,7 @@ function AgyFinding() {
         </div>
       )}
       <div className="flex flex-wrap gap-2">
-        {problem.kind === 'agy_missing' && (
-          <ActionButton variant="primary" action={() => callDesktop('desktop.openLink', { url: INSTALL_PAGE })}>
-            How to install it
-          </ActionButton>
-        )}
+        {problem.kind === 'agy_missing' && <InstallButton />}
         <ActionButton icon={RotateCw} action={lookForAgyAgain}>
           Check again
         </ActionButton>

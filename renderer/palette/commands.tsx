@@ -2,6 +2,8 @@ import { Dialog } from '@base-ui/react/dialog';
 import { clsx } from 'clsx';
 import { useEffect } from 'react';
 import { COMMANDS } from '#shared/commands.ts';
+import { UndoLatestDialog } from '../changes/undo-latest.tsx';
+import { enterStops } from '../cockpit/arrow-keys.ts';
 import { usePane } from '../shell/panes.ts';
 import { useWindowEvent } from '../ui/hooks.ts';
 import { isMac } from './key-caps.tsx';
@@ -10,11 +12,12 @@ import { Palette } from './palette.tsx';
 import { closeSheet, provideCommand, runCommand, useSheet } from './run-command.ts';
 import { Shortcuts } from './shortcuts.tsx';
 
-/** Hears the commands' keys, and shows the palette or the help sheet. */
+/** Hears the commands' keys, and shows the palette, the help sheet or the undo that the palette asked for. */
 export function Commands() {
   const sheet = useSheet((state) => state.open);
   const { toggle } = usePane('sidebar');
   useEffect(() => provideCommand('sidebar', toggle), [toggle]);
+  useWindowEvent('keydown', enterStops);
   useWindowEvent('keydown', (event) => {
     const command = commandOf(event, isMac);
     if (!command) return;
@@ -22,7 +25,7 @@ export function Commands() {
     if (!event.repeat) runCommand(command);
   });
 
-  if (sheet === null) return null;
+  if (sheet === null) return <UndoLatestDialog />;
   return (
     <Dialog.Root key={sheet} open onOpenChange={closeSheet}>
       <Dialog.Portal>

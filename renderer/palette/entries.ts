@@ -20,6 +20,7 @@ import {
   SquareTerminal,
   SunMoon,
   Trash2,
+  Undo2,
   type LucideIcon,
 } from 'lucide-react';
 import { COMMAND_IDS, COMMANDS } from '#shared/commands.ts';
@@ -27,6 +28,8 @@ import { MODES } from '#shared/guard.ts';
 import type { Card } from '#shared/history.ts';
 import { hasEnded, type Session } from '#shared/sessions.ts';
 import { SETTING_KEYS, SETTINGS } from '#shared/settings.ts';
+import { askToUndoLatest } from '../changes/undo-latest.tsx';
+import { useWorktrees } from '../changes/worktrees.ts';
 import { routeOfItem, type Item } from '../cockpit/items.ts';
 import { copyResumeCommand, openInAntigravity } from '../conversation/elsewhere.ts';
 import { openDialog } from '../conversation/open-dialog.ts';
@@ -60,10 +63,13 @@ const go = (route: Route) => () => navigate(route);
 
 function forSession({ id, status, mode: current }: Session): Entry[] {
   const stop = { ...entry(Square, 'Stop the turn', () => call('sessions.cancel', { sessionId: id })), keys: '.' };
+  const comparisonId = useWorktrees.getState().value?.find(({ sessionId }) => sessionId === id)?.comparisonId;
   return [
     entry(FileDiff, 'Review the changes', go({ view: 'review', id })),
-    ...(hasEnded(status) ? [] : [stop]),
-    entry(Columns2, 'Compare with other attempts', go({ view: 'compare', id })),
+    hasEnded(status) ? entry(Undo2, 'Undo the latest changes…', () => askToUndoLatest(id)) : stop,
+    ...(comparisonId
+      ? [entry(Columns2, 'Compare with other attempts', go({ view: 'compare', id: comparisonId }))]
+      : []),
     ...MODES.filter((mode) => mode !== current).map((mode) => {
       const { icon, label, description } = MODE_LOOKS[mode];
       const setMode = () => call('sessions.setMode', { sessionId: id, mode });
@@ -106,6 +112,7 @@ function forOpenPlace(route: Route, items: Item[]): Entry[] {
 function commands(goesSomewhere: boolean): Entry[] {
   return COMMAND_IDS.filter((id) => id !== 'palette' && 'place' in COMMANDS[id] === goesSomewhere).map((id) => ({
     ...entry(goesSomewhere ? ArrowRight : AppWindow, COMMANDS[id].title, () => runCommand(id)),
+    detail: COMMANDS[id].alias,
     keys: COMMANDS[id].keys,
   }));
 }

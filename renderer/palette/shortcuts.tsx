@@ -15,6 +15,7 @@ const IN_A_CONVERSATION: Shortcut[] = [
   ['New line', 'Shift+Enter'],
   ['Steer the running turn', withCommandKey('Enter')],
   ['Stop the turn', withCommandKey('.')],
+  ['Go to the waiting card', 'Esc'],
   ['Find', withCommandKey('F')],
   ['Show or hide the panel', withCommandKey('J')],
 ];

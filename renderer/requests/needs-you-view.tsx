@@ -1,6 +1,8 @@
 import { Inbox } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
 import type { Request } from '#shared/requests.ts';
+import type { Item } from '../cockpit/items.ts';
+import { useBoard } from '../cockpit/store.ts';
 import { projectName, projectOf } from '../session/projects.ts';
 import { Page, View } from '../shell/view.tsx';
 import { hashOf } from '../state/places.ts';
@@ -10,6 +12,7 @@ import { useOrphanedFocus } from '../ui/hooks.ts';
 import { plainKey } from '../ui/keys.ts';
 import { Empty } from '../ui/states.tsx';
 import { RequestCard } from './request-card.tsx';
+import { WaitingElsewhere } from './waiting-elsewhere.tsx';
 
 const MOVES = new Map([
   ['J', 1],
@@ -18,14 +21,18 @@ const MOVES = new Map([
   ['ARROWUP', -1],
 ]);
 
+const waitsElsewhere = ({ inferred, live, card }: Item) =>
+  inferred && (live === 'permission' || live === 'question') && !card?.archived;
+
 export function NeedsYouView() {
   const requests = useApp((app) => app.requests);
+  const elsewhere = useBoard(({ items }) => items).filter(waitsElsewhere);
   return (
     <View title="Needs you" beside={requests.length > 0 && <span className="text-faint">{requests.length}</span>}>
       <Page>
-        {requests.length > 0 ? (
-          <RequestList requests={requests} />
-        ) : (
+        {requests.length > 0 && <RequestList requests={requests} />}
+        {elsewhere.length > 0 && <WaitingElsewhere items={elsewhere} />}
+        {requests.length + elsewhere.length === 0 && (
           <Empty icon={Inbox} title="Nothing is waiting for you">
             Approvals and questions from every session gather here, the longest wait first.
           </Empty>

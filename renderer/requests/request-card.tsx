@@ -64,6 +64,8 @@ interface RequestCardProps {
   origin?: ReactNode;
 }
 
+export const focusWaitingCard = (): void => document.querySelector<HTMLElement>('[data-request]')?.focus();
+
 /** Something that waits for a person. Its keys work while the focus is on or in it. */
 export function RequestCard({ request, folder, origin }: RequestCardProps) {
   const { run, failure } = useAction();
@@ -84,6 +86,7 @@ export function RequestCard({ request, folder, origin }: RequestCardProps) {
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions
     <article
+      data-request
       aria-label={title}
       // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- its keys need somewhere safe to hold the focus
       tabIndex={0}

@@ -9,7 +9,7 @@ import { Disclosure, Section } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { Badge, Spinner } from '../ui/status.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { ruleTitle } from './rule-names.ts';
+import { reasonForPeople, ruleTitle } from './rule-names.ts';
 
 export function RehearsalSection({ rules }: { rules: RuleSet }) {
   const [last, setLast] = useState<{ rehearsal: Rehearsal; rules: RuleSet } | null>(null);
@@ -52,7 +52,7 @@ function Findings({ rehearsal: { calls, counts, denials }, outdated }: { rehears
               <Disclosure summary={`${ruleTitle(rule)} · ${plural(count, 'call')}`} open={denied <= 20}>
                 <ul className="space-y-1 pl-4 text-sm">
                   {shown.map(({ conversationId, stepIndex, tool, subject, reason }, at) => (
-                    <li key={at} className="flex gap-3" title={reason}>
+                    <li key={at} className="flex gap-3" title={reasonForPeople(reason)}>
                       <button
                         type="button"
                         className="flex-1 text-left hover:underline"

@@ -16,3 +16,10 @@ export const isMode = (rule: string): boolean => rule.startsWith('mode:');
 
 /** The `rule` of a verdict, in words. */
 export const ruleTitle = (rule: string): string => TITLES.get(rule) ?? rule.replace(/^user:/, 'Your rule ');
+
+/** A built-in rule's reason is addressed to the model. A person gets the rule's description, and what was found. */
+export function reasonForPeople(reason: string): string {
+  const rule = BUILT_IN_RULES.find((each) => reason.startsWith(each.reason));
+  if (!rule) return reason;
+  return rule.description + reason.slice(rule.reason.length).replace(/^ \((.*)\)$/s, ' $1');
+}

@@ -12,7 +12,7 @@ import { InlineError } from '../ui/states.tsx';
 import { Badge, StatusMark } from '../ui/status.tsx';
 import { DECISIONS } from './decisions.ts';
 import { projectSource } from './project.ts';
-import { ruleTitle } from './rule-names.ts';
+import { reasonForPeople, ruleTitle } from './rule-names.ts';
 
 const verdictSource = (input: CallInput<'guard.check'>): Source<Verdict | null> => ({
   load: async () => (input.command.trim() === '' ? null : call('guard.check', input)),
@@ -67,7 +67,7 @@ function VerdictView({ verdict }: { verdict: Verdict }) {
         <span className="font-medium">{ruleTitle(verdict.rule)}</span>
         {verdict.flagged && <Badge tone="warn">Flagged</Badge>}
       </span>
-      <span className="mt-0.5 block wrap-anywhere text-faint">{verdict.reason}</span>
+      <span className="mt-0.5 block wrap-anywhere text-faint">{reasonForPeople(verdict.reason)}</span>
     </>
   );
 }

@@ -58,7 +58,7 @@ export function DetailsPanel({ session, turns }: { session: Session; turns: Turn
         <Fact name="Cost">
           <SessionCostLabel sessionId={session.id} />
         </Fact>
-        <Fact name="Context">{context && `${formatCompact(context.used)} of ${formatCompact(context.size)}`}</Fact>
+        <Fact name="Model window">{context && `${formatCompact(context.used)} of ${formatCompact(context.size)}`}</Fact>
       </Facts>
       <ProcessFacts process={session.process} />
     </div>

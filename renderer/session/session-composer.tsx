@@ -8,8 +8,10 @@ import { CheckPicker } from '../composer/check-picker.tsx';
 import { Composer } from '../composer/composer.tsx';
 import { ModePicker } from '../composer/mode-picker.tsx';
 import { ModelPicker } from '../composer/model-picker.tsx';
+import { focusWaitingCard } from '../requests/request-card.tsx';
 import { projectSource } from '../rules/project.ts';
 import { call } from '../state/connection.ts';
+import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
 import { useShortcut } from '../ui/hooks.ts';
 import { InlineError } from '../ui/states.tsx';
@@ -30,6 +32,8 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
   const project = useSource(projectSource, session.project).value;
   const undone = useUndoOffer(sessionId);
   const running = turns.find(({ status }) => status === 'running');
+  const waiting = useApp((app) => app.requests.some((request) => request.sessionId === sessionId));
+  const placeholder = running ? 'Queue a follow-up' : 'Send a follow-up';
   const steerable = running?.driver === 'acp';
   const stop = running && (() => attempt(call('sessions.cancel', { sessionId, turnId: running.id })));
   useShortcut('.', () => stop?.());
@@ -45,10 +49,11 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
         <Queue session={session} turns={turns.filter(({ status }) => status === 'queued')} steerable={steerable} />
         <Composer
           draftKey={sessionId}
-          placeholder={running ? 'Queue a follow-up' : 'Send a follow-up'}
+          placeholder={waiting ? `${placeholder}, or press Esc to answer the card` : placeholder}
           onSend={(input) => call('sessions.send', { ...input, prompt: undone.addTo(input.prompt), sessionId, model })}
           onSteer={steerable ? (input) => call('sessions.steer', { ...input, sessionId }) : undefined}
           onStop={stop}
+          onLeave={focusWaitingCard}
         >
           <ModelPicker value={model ?? session.model} onChange={setModel} />
           <ModePicker

@@ -5,6 +5,7 @@ import { useReceiptLines } from '../changes/receipt-line.tsx';
 import { RequestCard } from '../requests/request-card.tsx';
 import { call } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
+import { RetryableTurn } from '../timeline/call-view.tsx';
 import type { TimelineHost } from '../timeline/context.ts';
 import { Outcome } from '../timeline/outcome.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
@@ -39,12 +40,14 @@ export function SessionTimeline({ session, turns, steps, reveal }: SessionTimeli
   );
 
   return (
-    <Timeline steps={steps} turns={turns} reveal={reveal} followKey={turns.length} host={host}>
-      {/* A turn that ended before it could start has no place among the steps. */}
-      {last && endedId && last.number === null && <Outcome turn={last} />}
-      {requests.map((request) => (
-        <RequestCard key={request.id} request={request} folder={folder} />
-      ))}
-    </Timeline>
+    <RetryableTurn value={last?.number ?? null}>
+      <Timeline steps={steps} turns={turns} reveal={reveal} followKey={turns.length} host={host}>
+        {/* A turn that ended before it could start has no place among the steps. */}
+        {last && endedId && last.number === null && <Outcome turn={last} />}
+        {requests.map((request) => (
+          <RequestCard key={request.id} request={request} folder={folder} />
+        ))}
+      </Timeline>
+    </RetryableTurn>
   );
 }

@@ -1,8 +1,8 @@
 import { RotateCw, ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react';
-import { use } from 'react';
+import { createContext, use } from 'react';
 import type { Ruling } from '#shared/guard.ts';
 import type { StepOf } from '#shared/steps.ts';
-import { isBuiltIn, isMode, ruleTitle } from '../rules/rule-names.ts';
+import { isBuiltIn, isMode, reasonForPeople, ruleTitle } from '../rules/rule-names.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { formatDuration, plainOutput, relativeTo, revealHidden } from '../ui/format.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
@@ -14,8 +14,12 @@ import { Line, type Expandable } from './line.tsx';
 import { TOOL_STATUS, TURN_STATUS } from './statuses.ts';
 import { categoryOf, durationOf, subjectOf, type CallStep } from './steps.ts';
 
+/** The number of the turn whose denied calls can be retried: the last, until another prompt follows it. */
+export const RetryableTurn = createContext<number | null>(null);
+
 export function CallView({ step, ...line }: { step: CallStep } & Expandable) {
   const { folder, retry } = use(HostContext);
+  const isLatest = use(RetryableTurn) === step.turn;
   const { icon, verb } = CATEGORIES[categoryOf(step)];
   const { ruling } = step;
   const subject = relativeTo(folder, subjectOf(step)).slice(0, 300);
@@ -34,7 +38,7 @@ export function CallView({ step, ...line }: { step: CallStep } & Expandable) {
       {ruling?.decision === 'deny' && (
         <div className="space-y-2 pb-2 pl-5.5">
           <RulingNote ruling={ruling} />
-          {retry && ruling.by === 'guard' && isBuiltIn(ruling.rule) && (
+          {retry && isLatest && ruling.by === 'guard' && isBuiltIn(ruling.rule) && (
             <ActionButton icon={RotateCw} action={() => retry(step)}>
               Allow once and retry
             </ActionButton>
@@ -114,7 +118,7 @@ function RulingNote({ ruling }: { ruling: Ruling }) {
           {whoDecided(ruling)} · {ruleTitle(ruling.rule)}
           {explains && '.'}
         </span>{' '}
-        {explains && ruling.reason}
+        {explains && reasonForPeople(ruling.reason)}
       </span>
     </p>
   );

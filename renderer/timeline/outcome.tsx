@@ -45,7 +45,7 @@ export function Outcome({ turn }: { turn: Turn }) {
   return (
     <div className="space-y-2 pt-1.5 pb-3">
       {turn.check && <Check turn={turn} check={turn.check} />}
-      {turn.error && !saidElsewhere && <ErrorNotice error={turn.error} status={TURN_STATUS[turn.status]} />}
+      {turn.error && !saidElsewhere && <ErrorNotice turn={turn} error={turn.error} />}
       {receiptOf?.(turn)}
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1 text-sm text-faint">
         <StatusMark status={running && waiting ? NEEDS_YOU : TURN_STATUS[turn.status]} />
@@ -92,10 +92,24 @@ function ModelUsed({ model }: Pick<Turn, 'model'>) {
   );
 }
 
-function ErrorNotice({ error, status }: { error: TurnError; status: Status }) {
+function wordsFor({ driver, guard, status }: Turn, error: TurnError): { title: string; message: string } {
+  if (error.kind !== 'refusal' || error.stopReason === 'refusal') {
+    return { title: ERROR_TITLES.get(error.kind) ?? TURN_STATUS[status].label, message: error.message };
+  }
+  // The call and who denied it stand just above, unless agy itself denied it because print mode cannot ask.
+  const deniedByAgy = driver === 'stream' && guard !== 'full';
+  return {
+    title: 'The turn ended on a denied call',
+    message: deniedByAgy ? error.message : 'Send a follow-up to say how to go on.',
+  };
+}
+
+function ErrorNotice({ turn, error }: { turn: Turn; error: TurnError }) {
+  const { tone, icon } = TURN_STATUS[turn.status];
+  const { title, message } = wordsFor(turn, error);
   return (
-    <Notice tone={status.tone} icon={status.icon} title={ERROR_TITLES.get(error.kind) ?? status.label}>
-      <p className="whitespace-pre-line">{error.message.replaceAll('\n\n', '\n')}</p>
+    <Notice tone={tone} icon={icon} title={title}>
+      <p className="whitespace-pre-line">{message.replaceAll('\n\n', '\n')}</p>
       {error.resetsAt !== undefined && <QuotaReset at={error.resetsAt} />}
       {error.stderr?.trim() && (
         <Disclosure summary="End of agy’s error output" open={error.kind === 'crash'}>
@@ -137,7 +151,8 @@ function Check({ turn, check }: { turn: Turn; check: CheckResult }) {
       </div>
       {check.output.trim() && (
         <Disclosure summary="Output" open={failed}>
-          <Verbatim className="max-h-48">{plainOutput(check.output)}</Verbatim>
+          {/* A reversed column opens scrolled to its end, where a check says what failed. */}
+          <Verbatim className="flex max-h-48 flex-col-reverse">{plainOutput(check.output)}</Verbatim>
         </Disclosure>
       )}
       {failed && rework?.turnId === turn.id && (

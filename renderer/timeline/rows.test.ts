@@ -66,6 +66,11 @@ describe('folding', () => {
       failed: 1,
     });
   });
+
+  test('an edit that Stop cut off is not counted as an edit', () => {
+    const steps = trace([tool('view_file', 'a.ts'), tool('write_file', 'a.ts', { status: 'interrupted' })]);
+    expect(summarise(steps)).toEqual({ text: '1 read, 1 interrupted call', failed: 0 });
+  });
 });
 
 describe('the end of a turn', () => {

@@ -106,13 +106,15 @@ function foldedRows(turn: number, steps: Step[], { folds, expanded }: RowOptions
   return rows;
 }
 
-/** As in "2 edits, 1 command, 4 reads". */
+/** As in "2 edits, 1 command, 4 reads". An interrupted call may never have run, so it is counted apart. */
 export function summarise(steps: Step[]): { text: string; failed: number } {
   const calls = steps.filter(isCall);
-  const byNoun = Map.groupBy(calls, (call) => CATEGORIES[categoryOf(call)].noun[0]);
+  const ended = calls.filter(({ status }) => status !== 'interrupted');
+  const byNoun = Map.groupBy(ended, (call) => CATEGORIES[categoryOf(call)].noun[0]);
   const parts = [...new Map(Object.values(CATEGORIES).map(({ noun }) => noun))].flatMap(([one, many]) => {
     const count = byNoun.get(one)?.length;
     return count ? [plural(count, one, many)] : [];
   });
+  if (ended.length < calls.length) parts.push(plural(calls.length - ended.length, 'interrupted call'));
   return { text: parts.join(', '), failed: calls.filter(({ status }) => status === 'failed').length };
 }

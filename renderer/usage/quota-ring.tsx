@@ -63,25 +63,29 @@ export function QuotaRing() {
   );
 }
 
+function ageWords(age: string): string {
+  if (age === 'now') return 'just now';
+  return age.includes(' ') ? age : `${age} ago`;
+}
+
 function Reading({ quota, model }: { quota: Quota | null; model: string | null }) {
   const now = useNow(30_000);
   const group = quota && leadingGroup(quota, model, now);
   const left = group && leftInGroup(group, now);
-  const age = quota && formatAge(quota.fetchedAt, now);
   return (
     <>
       <svg aria-hidden viewBox="0 0 16 16" className={clsx('size-4 -rotate-90 fill-none stroke-[2.5]', toneOf(left))}>
         <circle cx="8" cy="8" r="6.25" className={left === 0 ? 'stroke-current opacity-40' : 'stroke-edge'} />
         <circle cx="8" cy="8" r="6.25" pathLength="1" strokeDasharray={`${left ?? 0} 1`} className="stroke-current" />
       </svg>
-      {left === null ? (
+      {!quota || left === null ? (
         'Quota'
       ) : (
         <span title={`${group?.name}: ${formatLeft(left)} left`}>
           <span className="sr-only">Quota, {group?.name}: </span>
-          {formatLeft(left)}
-          <span className="sr-only"> left, read</span>
-          <span className="font-normal text-faint"> {age === 'now' || age?.includes(' ') ? age : `${age} ago`}</span>
+          {formatLeft(left)} left
+          <span className="sr-only">, read</span>
+          <span className="text-xs font-normal text-faint"> · {ageWords(formatAge(quota.fetchedAt, now))}</span>
         </span>
       )}
     </>
