@@ -1,5 +1,6 @@
 import { modelsDiffer } from '#shared/models.ts';
 import type { AgyProcessInfo, DriverKind, Session, Turn } from '#shared/sessions.ts';
+import { totalTokens } from '#shared/steps.ts';
 import { MODE_LOOKS } from '../rules/modes.ts';
 import { projectSource } from '../rules/project.ts';
 import { useApp } from '../state/store.ts';
@@ -18,10 +19,14 @@ const SUPERVISION: Record<Turn['guard'], string> = {
   off: 'Off',
 };
 
+/** A turn in which no model was called, as when the quota is used up, cannot show whether agy loads the hooks. */
+const showsSupervision = ({ guard, usage }: Turn) => guard !== 'full' || (usage !== null && totalTokens(usage) > 0);
+
 export function DetailsPanel({ session, turns }: { session: Session; turns: Turn[] }) {
   const home = useApp((app) => app.info.home);
   const project = useSource(projectSource, session.project).value;
   const last = turns.findLast(({ number }) => number !== null);
+  const supervised = turns.findLast(showsSupervision) ?? last;
   const { usage, context } = session;
   const check = session.check ?? project?.check;
   return (
@@ -46,7 +51,7 @@ export function DetailsPanel({ session, turns }: { session: Session; turns: Turn
       </Facts>
       <Facts title="Guard">
         <Fact name="Mode">{MODE_LOOKS[session.mode].label}</Fact>
-        <Fact name="Supervision">{last ? SUPERVISION[last.guard] : null}</Fact>
+        <Fact name="Supervision">{supervised ? SUPERVISION[supervised.guard] : null}</Fact>
         <Fact name="Stop check" mono={Boolean(check)}>
           {check ?? (project && 'None')}
         </Fact>
