@@ -69,7 +69,9 @@ test('each kind of trouble is named, down to a narrow window', async ({ gimbal }
   await expect(page.getByText('Gimbal needs agy', { exact: true })).toBeVisible();
   await expect(gimbal.button('Try the demo')).toBeVisible();
   await expect(gimbal.button('How to install it')).toBeVisible();
+  expect((await gimbal.call('doctor.status', {})).ok).toBe(false);
   await gimbal.inspect('missing');
+  await expect(page.getByRole('complementary', { name: 'Doctor' })).toBeHidden();
 
   const other = installSimulator(gimbal.folder('other'), { signedIn: false });
   await gimbal.call('settings.set', { key: 'agyPath', value: other.path });

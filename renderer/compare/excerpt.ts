@@ -1,7 +1,7 @@
 import { previewOf } from '../cockpit/words.ts';
 
 /** Short of the core's preview of a reply, which may end in mid-word. */
-const LONGEST = 260;
+const LONGEST = 290;
 
 /** The prose that opens a reply, a line to each paragraph. It stops at code or a table, and at a whole word. */
 export function excerptOf(reply: string): string {

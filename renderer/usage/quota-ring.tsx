@@ -83,7 +83,8 @@ function Reading({ quota, model }: { quota: Quota | null; model: string | null }
       ) : (
         <span title={`${group?.name}: ${formatLeft(left)} left`}>
           <span className="sr-only">Quota, {group?.name}: </span>
-          {formatLeft(left)} left
+          {formatLeft(left)}
+          <span className="max-sm:sr-only"> left</span>
           <span className="sr-only">, read</span>
           <span className="text-xs font-normal text-faint"> · {ageWords(formatAge(quota.fetchedAt, now))}</span>
         </span>
