@@ -68,7 +68,9 @@ test('from the record: pinned, edited, kept over a crash, and on to a linked ses
     new RegExp(ID),
   );
   await expect(gimbal.button(/^Fresh/)).toBeVisible();
-  await expect(page.getByRole('heading', { level: 1 }).first()).toHaveText('Build a shopping cart (continued)');
+  await expect(page.getByRole('heading', { level: 1 }).first()).toHaveText(
+    'Build a shopping cart for the shop (continued)',
+  );
 });
 
 test('asking the agent: streamed, cancelled, asked again without tools, and on to a linked session', async ({
