@@ -3,13 +3,13 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { findOnPath } from '../main/agy/locate.ts';
 import { Guard } from '../main/guard/guard.ts';
 import { openAddedFolder } from '../main/guard/hooks/folder.ts';
 import { openDatabase } from '../main/store/database.ts';
 import { ProcessLedger } from '../main/store/process-ledger.ts';
 import { createSettings } from '../main/store/settings.ts';
 import { Values } from '../main/store/values.ts';
+import { findOnPath } from '../main/system/programs.ts';
 import { percentile, timed } from './support/measure.ts';
 import { ms, note, report, times } from './support/report.ts';
 

@@ -1,4 +1,4 @@
-import { code, fenced, onOneLine, prose } from './handoff-markdown.ts';
+import { code, fenced, onOneLine, prose } from './markdown.ts';
 import type { Product } from './history.ts';
 import type { FileDiff, Step, StepOf, Usage } from './steps.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { code, prose } from './handoff-markdown.ts';
+import { code, prose } from './markdown.ts';
 import { pathShortener } from './handoff-scrub.ts';
 import { readHandoffReply } from './handoff.ts';
 

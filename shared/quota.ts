@@ -1,3 +1,4 @@
+import { formatSpan } from './format.ts';
 import type { Model } from './models.ts';
 
 export interface QuotaBucket {
@@ -46,16 +47,6 @@ export function formatLeft(fraction: number | null, suffix = ''): string {
   const percent = Math.round(fraction * 100);
   if (percent === 0 && fraction > 0) return `<1%${suffix}`;
   return `${fraction < 1 ? Math.min(percent, 99) : percent}%${suffix}`;
-}
-
-/** The two largest units of a span, as in `4d 10h` and `9m 05s`. */
-export function formatSpan(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit));
-  const two = (count = 0) => String(count % 60).padStart(2, '0');
-  if (days) return `${days}d ${(hours ?? 0) % 24}h`;
-  if (hours) return `${hours}h ${two(minutes)}m`;
-  return minutes ? `${minutes}m ${two(seconds)}s` : `${seconds}s`;
 }
 
 export function formatReset(bucket: QuotaBucket, now: number): string {

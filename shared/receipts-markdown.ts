@@ -1,4 +1,5 @@
-import { code, onOneLine } from './handoff-markdown.ts';
+import { formatCount, formatDuration } from './format.ts';
+import { code, onOneLine } from './markdown.ts';
 import {
   changeOf,
   describeEnd,
@@ -36,10 +37,10 @@ function fileLine(file: FileChange, undone: Set<string>): string {
 }
 
 function costLine({ model, usage, durationMs }: Receipt): string {
-  const count = (tokens: number) => tokens.toLocaleString('en');
   const name = model.effective ?? (model.requested && `${model.requested} (asked for)`);
-  const tokens = usage && `${count(usage.input)} in, ${count(usage.cacheRead)} cached, ${count(usage.output)} out`;
-  const time = durationMs === null ? null : `${(durationMs / 1000).toFixed(1)} s`;
+  const tokens =
+    usage && `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`;
+  const time = durationMs === null ? null : formatDuration(durationMs);
   return `Model: ${text(name ?? 'unknown')} · Tokens: ${tokens ?? 'unknown'} · Time: ${time ?? 'unknown'}`;
 }
 

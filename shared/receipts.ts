@@ -1,3 +1,4 @@
+import { plural } from './format.ts';
 import type { Cost } from './prices.ts';
 import type { CheckResult, Turn, TurnStatus } from './sessions.ts';
 import type { ToolStatus, Usage } from './steps.ts';
@@ -38,15 +39,6 @@ export const shownFiles = (files: FileChange[]): FileChange[] => files.filter((f
 export function diffSize(files: FileChange[]): DiffSize {
   const sum = (key: 'additions' | 'deletions') => files.reduce((total, file) => total + (file[key] ?? 0), 0);
   return { files: shownFiles(files).length, additions: sum('additions'), deletions: sum('deletions') };
-}
-
-export const plural = (count: number, noun: string): string =>
-  `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-
-/** "a, b, c and 4 more". */
-export function someOf(names: string[], most = 3): string {
-  const shown = names.slice(0, most).join(', ');
-  return names.length > most ? `${shown} and ${names.length - most} more` : shown;
 }
 
 /** Something that a reviewer should know before trusting the turn. */

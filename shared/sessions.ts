@@ -1,4 +1,5 @@
 import type { Failure } from './errors.ts';
+import { baseName } from './format.ts';
 import type { Mode } from './guard.ts';
 import type { ImageRef, ToolStatus, Usage } from './steps.ts';
 
@@ -121,3 +122,17 @@ export interface Draft {
   text: string;
   images: ImageRef[];
 }
+
+/** Null for a session that works in a scratch folder, which is named after it. */
+export const projectOf = ({ id, project }: Session): string | null => (baseName(project) === id ? null : project);
+
+export const STATUS_WORDS: Record<TurnStatus, string> = {
+  queued: 'Queued',
+  running: 'Running',
+  completed: 'Completed',
+  denied: 'Denied',
+  failed: 'Failed',
+  cancelled: 'Stopped',
+  timeout: 'Timed out',
+  interrupted: 'Interrupted',
+};

@@ -122,3 +122,7 @@ export interface StepPage {
   /** The cursor of the following page; null at the end. */
   nextCursor: number | null;
 }
+
+export type CallStep = StepOf<'tool' | 'subagent'>;
+
+export const isCall = (step: Step): step is CallStep => step.kind === 'tool' || step.kind === 'subagent';

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { join, resolve } from 'node:path';
 import { GimbalError } from '#shared/errors.ts';
+import { quoteForSh } from '#shared/shell-quote.ts';
 import { entryPath } from '../main/entries.ts';
 import { replaceFile } from './files.ts';
 import { brainDir, DIR_VARIABLE, geminiDirOf, scenarioFile } from './layout.ts';
@@ -61,7 +62,5 @@ function writeLauncher(dir: string): string {
   replaceFile(path, [...lines, ''].join(windows ? '\r\n' : '\n'), 0o755);
   return path;
 }
-
-const quoteForSh = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 const quoteForCmd = (text: string) => `"${text.replaceAll('%', '%%')}"`;

@@ -1,31 +1,10 @@
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { homeOf, readLoginEnvironment } from '../system/environment.ts';
+import { findIn, findOnPath, isExecutable } from '../system/programs.ts';
 
 const windows = process.platform === 'win32';
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
-
-function findIn(folders: string[], program: string): string | undefined {
-  const names = windows ? [`${program}.exe`, `${program}.cmd`, program] : [program];
-  // A relative entry would run whatever a project keeps under that name.
-  return folders
-    .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => names.map((name) => join(folder, name)))
-    .find(isExecutable);
-}
-
-export const findOnPath = (program: string, env: Environment): string | undefined =>
-  findIn((env.PATH ?? env.Path ?? '').split(delimiter), program);
 
 function installFolders(env: Environment): string[] {
   const home = homeOf(env);

@@ -1,9 +1,10 @@
-import { isAbsolute, relative } from 'node:path';
+import { isAbsolute } from 'node:path';
 import type { AgyInstall } from '#shared/agy.ts';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { asArray, asString, isObject } from '#shared/json.ts';
 import type { Skill } from '#shared/sharing.ts';
+import { isInside } from '../system/folders.ts';
 import { askForFree } from './free-commands.ts';
 
 /** The skills that agy finds outside any project, with `addedDir` as a further workspace. */
@@ -14,8 +15,7 @@ export async function listSkills(install: AgyInstall, env: Environment, addedDir
     .filter(isObject)
     .map((skill) => {
       const path = asString(skill.path) ?? '';
-      const fromAdded = addedDir !== null && isAbsolute(path) ? relative(addedDir, path) : '..';
-      const isShared = !fromAdded.startsWith('..') && !isAbsolute(fromAdded);
+      const isShared = addedDir !== null && isAbsolute(path) && isInside(addedDir, path);
       return {
         name: asString(skill.name) ?? 'unnamed',
         description: asString(skill.description) ?? '',

@@ -1,6 +1,7 @@
 import { dispatch, type Caller, type Environment, type Handlers } from '#shared/contract/call.ts';
 import { calls, type Change, type Connection } from '#shared/contract/index.ts';
 import { GimbalError } from '#shared/errors.ts';
+import { DAY_MS } from '#shared/format.ts';
 import { Agy } from '../agy/service.ts';
 import { Guard } from '../guard/guard.ts';
 import { guardHandlers } from '../guard/handlers.ts';
@@ -25,10 +26,8 @@ import { createSettings } from '../store/settings.ts';
 import type { Database } from '../store/sqlite.ts';
 import { Values } from '../store/values.ts';
 import { Changes } from './changes.ts';
-import { logFailure } from './log.ts';
-import { geminiDirOf } from './paths.ts';
-
-const DAY_MS = 86_400_000;
+import { logFailure } from '../system/log.ts';
+import { geminiDirOf } from '../system/paths.ts';
 
 export interface CoreOptions {
   dataDir: string;

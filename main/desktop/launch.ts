@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { app } from 'electron';
 import type { Environment } from '#shared/contract/call.ts';
 import type { AppInfo } from '#shared/contract/desktop.ts';
-import { dataDirOf } from '../core/paths.ts';
+import { dataDirOf } from '../system/paths.ts';
 
 const DEMO_FLAG = '--demo';
 

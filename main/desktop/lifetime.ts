@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, dialog, powerMonitor } from 'electron';
 import log from 'electron-log/main';
+import { plural } from '#shared/format.ts';
 import type { Activity } from './attention/activity.ts';
 import { notify } from './attention/notifications.ts';
 import { isTrayShown } from './attention/tray.ts';
-import { counted } from './attention/words.ts';
 import type { Windows } from './windows/windows.ts';
 
 const QUIT_DEADLINE_MS = 8000;
@@ -96,7 +96,7 @@ export class Lifetime {
       .showMessageBox({
         type: 'warning',
         title: 'Gimbal',
-        message: `Quit and stop ${counted(this.#turnsAtStake, 'turn')}?`,
+        message: `Quit and stop ${plural(this.#turnsAtStake, 'turn')}?`,
         detail:
           'Changes made so far stay in your files, and queued prompts are kept. To let the work go on, close the windows instead.',
         buttons: ['Stop and quit', 'Keep working'],
@@ -113,7 +113,7 @@ export class Lifetime {
     if ((await this.isReachable()) || windows.all.length > 0) return;
     if (activity.running.length === 0) return app.quit();
     this.#unseen = true;
-    const body = `${counted(activity.running.length, 'turn')} to go. Click here, or start Gimbal again, to get the window back.`;
+    const body = `${plural(activity.running.length, 'turn')} to go. Click here, or start Gimbal again, to get the window back.`;
     notify({ title: 'Gimbal is still working', body }, () => windows.show());
   }
 }

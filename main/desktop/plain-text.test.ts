@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { forMenu, forNotificationBody, oneLine, safeFileName } from './plain-text.ts';
+import { forMenu, forNotificationBody, redactedLine, safeFileName } from './plain-text.ts';
 
 test('a line loses breaks, hidden characters and secrets, and is cut between characters', () => {
-  expect(oneLine(' a\r\n\tb\0\u202Ec ', 20)).toBe('a b c');
-  expect(oneLine('😀😀😀😀', 3)).toBe('😀😀…');
-  expect(oneLine(`use ghp_${'a1B2'.repeat(9)}`, 100)).not.toContain('a1B2');
+  expect(redactedLine(' a\r\n\tb\0\u202Ec ', 20)).toBe('a b c');
+  expect(redactedLine('😀😀😀😀', 3)).toBe('😀😀…');
+  expect(redactedLine(`use ghp_${'a1B2'.repeat(9)}`, 100)).not.toContain('a1B2');
 });
 
 test('markup and mnemonics stay text', () => {

@@ -1,7 +1,7 @@
 import { redact } from '#shared/redact.ts';
 
 /** One short line with no secret in it, and nothing that hides or reorders text. It may show on a locked screen. */
-export function oneLine(text: string, limit: number): string {
+export function redactedLine(text: string, limit: number): string {
   const line = redact(text.slice(0, 4000))
     .replaceAll(/[\s\p{Cc}]+/gu, ' ')
     .replaceAll(/\p{Cf}/gu, '')

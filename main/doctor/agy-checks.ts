@@ -3,13 +3,14 @@ import type { AgyInstall } from '#shared/agy.ts';
 import type { Environment } from '#shared/contract/call.ts';
 import type { Check } from '#shared/doctor.ts';
 import { toFailure } from '#shared/errors.ts';
+import { plural } from '#shared/format.ts';
 import { asObject, asString } from '#shared/json.ts';
 import type { Settings } from '#shared/settings.ts';
 import { askAgy } from '../agy/ask.ts';
 import { listModels } from '../agy/model-list.ts';
 import { chooseDriver } from '../agy/probe.ts';
-import { probeAcp } from './acp-probe.ts';
-import { count, fail, FORMAT_CHANGED, pass, runCheck, skip, warn, type Finding } from './checks.ts';
+import { probeAcp } from '../agy/acp/probe.ts';
+import { fail, FORMAT_CHANGED, pass, runCheck, skip, warn, type Finding } from './checks.ts';
 
 /** For the hooks, and for reading quota and skills. */
 const FLAGS = ['add-dir', 'print', 'output-format'];
@@ -49,7 +50,7 @@ async function checkAccount(install: AgyInstall, env: Environment): Promise<{ si
       signIn: pass('agy lists models, which needs a sign-in. An expired one may show only at a prompt.'),
       models: odd
         ? warn(`"agy models" printed a line that starts with no model id: ${odd.id.slice(0, 100)}`, FORMAT_CHANGED)
-        : pass(`${count(models.length, 'model')}.`),
+        : pass(`${plural(models.length, 'model')}.`),
     };
   } catch (error) {
     const { kind, message } = toFailure(error);

@@ -17,8 +17,6 @@ export const skip = finding('skip');
 
 export const FORMAT_CHANGED = 'Antigravity may have changed. Update Gimbal, or report this with the fix prompt.';
 
-export const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? '' : 's'}`;
-
 /** The first few, so that one fault that repeats does not bury the others. */
 export function some(items: Iterable<string>, separator = ', '): string {
   const all = [...new Set(items)].map((item) => item.slice(0, 300));

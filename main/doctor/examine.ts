@@ -8,7 +8,7 @@ import type { Check, DoctorReport } from '#shared/doctor.ts';
 import { messageOf } from '#shared/errors.ts';
 import { probeAgy } from '../agy/probe.ts';
 import type { Agy } from '../agy/service.ts';
-import { geminiDirOf } from '../core/paths.ts';
+import { geminiDirOf } from '../system/paths.ts';
 import { entryPath } from '../entries.ts';
 import type { History } from '../history/service.ts';
 import type { Services } from '../sessions/live-session.ts';

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf } from '#shared/errors.ts';
+import { plural } from '#shared/format.ts';
 import { asArray, asObject } from '#shared/json.ts';
 import { readDatabase } from '../history/formats/database.ts';
 import { isStep, type Entry } from '../history/formats/entry.ts';
@@ -10,7 +11,7 @@ import { findSideFiles, projectsFolder, readJsonFile } from '../history/formats/
 import { changedAt, findStores, listConversations, listFolder, rootsOf } from '../history/formats/stores.ts';
 import type { FileRef, Stores } from '../history/formats/stores.ts';
 import { readTranscript, TranscriptLines } from '../history/formats/transcript.ts';
-import { count, fail, FORMAT_CHANGED, pass, skip, some, warn, type Finding } from './checks.ts';
+import { fail, FORMAT_CHANGED, pass, skip, some, warn, type Finding } from './checks.ts';
 
 const NEWEST = 12;
 const LAST_LINES = 200;
@@ -50,8 +51,8 @@ function sample(files: (FileRef | undefined)[], noun: string, faultOf: (path: st
       return `${path}: ${messageOf(error)}.`;
     }
   });
-  if (faults.length === 0) return pass(`Read the newest ${newest.length === 1 ? noun : count(newest.length, noun)}.`);
-  const detail = `${faults.length} of the newest ${count(newest.length, noun)} could not be read in full. ${some(faults, ' ')}`;
+  if (faults.length === 0) return pass(`Read the newest ${newest.length === 1 ? noun : plural(newest.length, noun)}.`);
+  const detail = `${faults.length} of the newest ${plural(newest.length, noun)} could not be read in full. ${some(faults, ' ')}`;
   return faults.length * 2 > newest.length ? fail(detail, FORMAT_CHANGED) : warn(detail);
 }
 

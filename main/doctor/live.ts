@@ -8,7 +8,7 @@ import type { Summary } from '#shared/history.ts';
 import type { DriverKind } from '#shared/sessions.ts';
 import { chooseDriver } from '../agy/probe.ts';
 import { homeOf } from '../system/environment.ts';
-import { probeAcp } from './acp-probe.ts';
+import { probeAcp } from '../agy/acp/probe.ts';
 import { anonymizer, pass, runCheck, skip, toReport, type Finding } from './checks.ts';
 import type { DoctorDeps } from './examine.ts';
 import * as judge from './live-checks.ts';

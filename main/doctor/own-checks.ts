@@ -3,14 +3,15 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Caller, Environment } from '#shared/contract/call.ts';
+import { plural } from '#shared/format.ts';
 import { asArray, asObject, asString, parseObject } from '#shared/json.ts';
-import { findOnPath } from '../agy/locate.ts';
 import { isAtLeast } from '../agy/probe.ts';
 import type { Guard } from '../guard/guard.ts';
 import { hookDirOf, openAddedFolder } from '../guard/hooks/folder.ts';
 import type { History } from '../history/service.ts';
 import { forChild } from '../system/environment.ts';
-import { count, fail, pass, some, warn, type Finding } from './checks.ts';
+import { findOnPath } from '../system/programs.ts';
+import { fail, pass, some, warn, type Finding } from './checks.ts';
 
 const PROGRAM_MS = 20_000;
 const SLOW_REFRESH_MS = 2000;
@@ -61,7 +62,7 @@ export async function checkIndex(history: History, caller: Caller): Promise<Find
 }
 
 export function judgeIndex(conversations: number, problems: string[], ms: number): Finding {
-  const detail = `${count(conversations, 'conversation')}, refreshed in ${ms} ms.`;
+  const detail = `${plural(conversations, 'conversation')}, refreshed in ${ms} ms.`;
   if (problems.length > 0) return warn(`${detail} ${some(problems, ' ')}`, 'Repair or move what cannot be read.');
   if (ms > SLOW_REFRESH_MS) return warn(`${detail} That is slow.`, 'If it stays so, run "gimbal index --rebuild".');
   return pass(`${detail} Search answers.`);

@@ -35,8 +35,8 @@ test('on a sound machine all is well, and no conversation is started', async () 
   expect(troubles(report)).toEqual({});
   expect(report).toMatchObject({ ok: true, fixPrompt: null });
   expect(readdirSync(join(machine.agy.geminiDir, 'antigravity-cli', 'brain'))).toEqual([uuid(1)]);
-  expect(machine.agy.log().map(({ argv }) => argv.join(' '))).toSatisfy((runs) =>
-    runs.every((run) => ['--version', '--help', 'models', 'acp'].includes(run)),
+  expect(machine.agy.log().map(({ argv }) => argv.join(' '))).toSatisfy(
+    (runs) => runs.includes('--version') && runs.every((run) => ['--version', '--help', 'models', 'acp'].includes(run)),
   );
 });
 

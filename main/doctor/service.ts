@@ -5,7 +5,7 @@ import type { DoctorReport } from '#shared/doctor.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
 import { locateAgy } from '../agy/locate.ts';
-import { geminiDirOf } from '../core/paths.ts';
+import { geminiDirOf } from '../system/paths.ts';
 import type { Values } from '../store/values.ts';
 import { within } from '../system/timing.ts';
 import { examine, type DoctorDeps } from './examine.ts';

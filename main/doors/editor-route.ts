@@ -1,8 +1,8 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { EDITOR_SERVER, EDITOR_TOOLS, type EditorTool } from '#shared/contract/doors.ts';
 import { asObject, asString, parseObject, type JsonObject } from '#shared/json.ts';
 import { toolCategory, toolPath } from '#shared/tools.ts';
 import type { CallRef } from '../agy/driver.ts';
+import { isInside } from '../system/folders.ts';
 
 /** An editor's buffers hold only text. */
 const NOT_TEXT = /\.(?:png|jpe?g|webp|gif|pdf|mp[34]|wav|mov|webm)$/i;
@@ -20,11 +20,6 @@ export function asBuiltIn({ name, args }: Call): { name: EditorTool; args: JsonO
     name: tool,
     args: isWrapped ? (parseObject(asString(args.Arguments) ?? '') ?? asObject(args.Arguments)) : args,
   };
-}
-
-function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, resolve(folder, path));
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** Files outside the project, such as agy's own plans and skills, stay with the built-in tools. */

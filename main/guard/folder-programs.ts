@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { asArray, asObject, asString, isObject, parseObject, type JsonObject } from '#shared/json.ts';
 import type { FolderProgram } from '#shared/requests.ts';
+import { isInside } from '../system/folders.ts';
 
 const LARGEST_SCRIPT = 1024 * 1024;
 
@@ -56,7 +57,7 @@ function scriptsOf({ file, command }: FolderProgram, folder: string): string[] {
     .split(/[\s"';&|]+/)
     .flatMap((word) => [resolve(folder, dirname(file), word), resolve(folder, word)])
     .filter((path) => {
-      const stat = path.startsWith(folder) ? statOf(path) : undefined;
+      const stat = isInside(folder, path) ? statOf(path) : undefined;
       return (
         stat?.isFile() &&
         stat.size <= LARGEST_SCRIPT &&

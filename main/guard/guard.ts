@@ -7,13 +7,14 @@ import type { TrustBody } from '#shared/requests.ts';
 import type { DriverKind, Session } from '#shared/sessions.ts';
 import type { Settings } from '#shared/settings.ts';
 import { toolCommand } from '#shared/tools.ts';
-import { findOnPath } from '../agy/locate.ts';
-import { geminiDirOf } from '../core/paths.ts';
+import { isInside, pathWithin } from '../system/folders.ts';
+import { geminiDirOf } from '../system/paths.ts';
 import { attachmentDirOf } from '../sessions/images.ts';
 import type { TurnRun } from '../sessions/turn-run.ts';
 import type { ProcessLedger } from '../store/process-ledger.ts';
 import type { Database } from '../store/sqlite.ts';
 import { homeOf } from '../system/environment.ts';
+import { findOnPath } from '../system/programs.ts';
 import { inspectFolder } from './folder-programs.ts';
 import { emptyHookDirs, hookDirOf, type Hooks } from './hooks/folder.ts';
 import { HookServer, type HookHandler } from './hooks/server.ts';
@@ -44,8 +45,7 @@ interface Dependencies {
 }
 
 /** A project's rules also hold in the folders below it. */
-const holdsIn = (rule: UserRule, folder: string) =>
-  rule.project === null || join(folder, '/').startsWith(join(rule.project, '/'));
+const holdsIn = (rule: UserRule, folder: string) => rule.project === null || isInside(rule.project, folder);
 
 /** The policy with the user's rules, shared by every session. */
 export class Guard {
@@ -86,9 +86,7 @@ export class Guard {
       artifactDir:
         scope.artifactDir ?? (conversationId ? join(geminiDir, 'antigravity-cli', 'brain', conversationId) : null),
       // Worktrees and scratch folders are the only workspaces that may lie in Gimbal's own data.
-      writable: ['worktrees', 'scratch'].some((name) => scope.cwd.startsWith(join(dataDir, name, '/')))
-        ? [scope.cwd]
-        : [],
+      writable: ['worktrees', 'scratch'].some((name) => pathWithin(join(dataDir, name), scope.cwd)) ? [scope.cwd] : [],
       readable: sessionId
         ? [attachmentDirOf(dataDir, sessionId), join(hookDirOf(dataDir, sessionId), '.agents', 'skills')]
         : [],

@@ -1,4 +1,4 @@
-import type { CallStep } from '../sessions/recorder.ts';
+import type { CallStep } from '#shared/steps.ts';
 
 const FAILURES_IN_A_LOOP = 3;
 

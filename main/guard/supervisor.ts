@@ -1,14 +1,16 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { isAbsolute, join, sep } from 'node:path';
 import type { Ruling, Verdict } from '#shared/guard.ts';
 import { asString } from '#shared/json.ts';
 import type { Answer, RequestBody } from '#shared/requests.ts';
 import type { DriverKind, Session } from '#shared/sessions.ts';
+import type { CallStep } from '#shared/steps.ts';
 import { diffsFromArgs, toolCategory, toolSubject } from '#shared/tools.ts';
 import type { CallRef, Launch } from '../agy/driver.ts';
 import { callOfHook, HOOK_SECONDS, type Hook, type HookReply } from '../agy/hook-protocol.ts';
-import type { CallStep, Recorder } from '../sessions/recorder.ts';
+import type { Recorder } from '../sessions/recorder.ts';
 import type { Wait } from '../sessions/requests.ts';
 import type { TurnRun } from '../sessions/turn-run.ts';
+import { pathWithin } from '../system/folders.ts';
 import { hookDirOf, type Hooks } from './hooks/folder.ts';
 import { judgeByMode } from './policy/modes.ts';
 import { TurnWatch } from './turn-watch.ts';
@@ -111,10 +113,10 @@ export class Supervisor {
     const { id, cwd: workspace } = this.#live.session;
     const asked = asString(call.args.Cwd);
     const inside = [hookDirOf(this.#guard.dataDir, id), ...this.#launch.addDirs]
-      .map((dir) => (asked && isAbsolute(asked) ? relative(dir, asked) : '..'))
-      .find((path) => !path.startsWith('..') && !isAbsolute(path));
+      .map((dir) => (asked && isAbsolute(asked) ? pathWithin(dir, asked) : null))
+      .find((path) => path !== null);
     if (inside === undefined) return { call };
-    const cwd = inside.startsWith('.agents') ? workspace : join(workspace, inside);
+    const cwd = inside.split(sep)[0] === '.agents' ? workspace : join(workspace, inside);
     return { call: { ...call, args: { ...call.args, Cwd: cwd } }, cwd };
   }
 

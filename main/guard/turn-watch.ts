@@ -1,9 +1,10 @@
 import type { Mode, Verdict } from '#shared/guard.ts';
 import { redact } from '#shared/redact.ts';
 import type { Session } from '#shared/sessions.ts';
+import type { CallStep } from '#shared/steps.ts';
 import { toolSubject } from '#shared/tools.ts';
 import type { CallEvent, CallRef, Outcome } from '../agy/driver.ts';
-import { hasRun, type CallStep, type Recorder } from '../sessions/recorder.ts';
+import { hasRun, type Recorder } from '../sessions/recorder.ts';
 import type { TurnRun } from '../sessions/turn-run.ts';
 import { preview } from '../sessions/turn-summary.ts';
 import { LoopWatch } from './loops.ts';

@@ -4,7 +4,7 @@ import type { Caller } from '#shared/contract/call.ts';
 import type { Batch, Connection } from '#shared/contract/index.ts';
 import { GimbalError, type Failure } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
-import { socketPath } from '../core/paths.ts';
+import { socketPath } from '../system/paths.ts';
 import { within } from '../system/timing.ts';
 import { hostIsStuck, receive, send, tokenFileOf, type HostMessage } from './wire.ts';
 

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { typedCalls } from '#shared/contract/index.ts';
 import { commandLine, isHosted } from '../../testing/command.ts';
 import { command, isAlive, playing, scratchMachine } from '../../testing/gimbal.ts';
-import { socketPath } from '../core/paths.ts';
+import { socketPath } from '../system/paths.ts';
 import { openDatabase } from '../store/database.ts';
 import { ProcessLedger } from '../store/process-ledger.ts';
 import { linkApp } from './app-link.ts';

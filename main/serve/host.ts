@@ -8,7 +8,7 @@ import type { Connection } from '#shared/contract/index.ts';
 import { toFailure } from '#shared/errors.ts';
 import { VERSION } from '#shared/version.ts';
 import { createCore, type Core, type CoreOptions } from '../core/core.ts';
-import { makePrivateDir, socketPath } from '../core/paths.ts';
+import { makePrivateDir, socketPath } from '../system/paths.ts';
 import { explainStorageError } from '../store/database.ts';
 import { takeLock } from './lock.ts';
 import { pidFileOf, receive, send, tokenFileOf } from './wire.ts';

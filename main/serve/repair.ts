@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GimbalError } from '#shared/errors.ts';
-import { makePrivateDir } from '../core/paths.ts';
+import { makePrivateDir } from '../system/paths.ts';
 import { replaceDatabase } from '../store/backup.ts';
 import { takeLock } from './lock.ts';
 

@@ -1,7 +1,7 @@
 // The host that a command starts when the app is not running. It lives only as long as it is needed.
 import { toFailure } from '#shared/errors.ts';
-import { logFailure } from '../core/log.ts';
-import { dataDirOf } from '../core/paths.ts';
+import { logFailure } from '../system/log.ts';
+import { dataDirOf } from '../system/paths.ts';
 import { tryToHost, type Host } from './host.ts';
 import type { HostReport } from './reach-host.ts';
 

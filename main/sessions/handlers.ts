@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Caller, Handlers } from '#shared/contract/call.ts';
 import type { sessionCalls } from '#shared/contract/sessions.ts';
-import type { Turn } from '#shared/sessions.ts';
+import { projectOf, type Turn } from '#shared/sessions.ts';
 import type { Values } from '../store/values.ts';
 import { readDraft, saveDraft } from './drafts.ts';
 import type { Services } from './live-session.ts';
@@ -12,7 +11,7 @@ import { preview } from './turn-summary.ts';
 const RECENT_FOLDERS = 12;
 
 export function sessionHandlers(sessions: Sessions, services: Services, values: Values): Handlers<typeof sessionCalls> {
-  const { db, dataDir, guard, images, records, requests } = services;
+  const { db, guard, images, records, requests } = services;
 
   /** A choice made in a window is a habit. A flag on one command is not. */
   function rememberChoices(turn: Turn, { door }: Caller): Turn {
@@ -103,10 +102,8 @@ export function sessionHandlers(sessions: Sessions, services: Services, values: 
       return null;
     },
     'drafts.recent': () => {
-      const projects = new Set(records.list().map(({ project }) => project));
-      const folders = projects
-        .values()
-        .filter((folder) => !folder.startsWith(join(dataDir, 'scratch')) && existsSync(folder));
+      const projects = new Set(records.list().flatMap((session) => projectOf(session) ?? []));
+      const folders = projects.values().filter((folder) => existsSync(folder));
       return { folders: [...folders.take(RECENT_FOLDERS)], model: values.get<string | null>('last model') ?? null };
     },
   };

@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { GimbalError } from '#shared/errors.ts';
+import { GimbalError, isMissing } from '#shared/errors.ts';
+import { DAY_MS } from '#shared/format.ts';
 import { checkImageCount, checkImageSize } from '#shared/limits.ts';
 import type { ImageRef } from '#shared/steps.ts';
 import type { Prompt } from '../agy/driver.ts';
-import { makePrivateDir } from '../core/paths.ts';
+import { makePrivateDir } from '../system/paths.ts';
 import type { Database } from '../store/sqlite.ts';
 
-const KEPT_MS = 7 * 86_400_000;
+const KEPT_MS = 7 * DAY_MS;
 
 const SIGNATURES: Record<string, (head: string) => boolean> = {
   'image/png': (head) => head.startsWith('\x89PNG\r\n\x1a\n'),
@@ -17,6 +18,9 @@ const SIGNATURES: Record<string, (head: string) => boolean> = {
   'image/gif': (head) => head.startsWith('GIF87a') || head.startsWith('GIF89a'),
   'image/webp': (head) => head.startsWith('RIFF') && head.endsWith('WEBP'),
 };
+
+const imageIsGone = () =>
+  new GimbalError('not_found', 'That image is gone: images are kept for 7 days. Attach it again.');
 
 const fileName = ({ id, mimeType }: ImageRef) => `${id}.${basename(mimeType)}`;
 
@@ -52,7 +56,10 @@ export class Images {
 
   async dataUrl(id: string): Promise<string> {
     const image = this.#one(id);
-    return `data:${image.mimeType};base64,${await readFile(join(this.#dir, fileName(image)), 'base64')}`;
+    const content = await readFile(join(this.#dir, fileName(image)), 'base64').catch((error: unknown) => {
+      throw isMissing(error) ? imageIsGone() : error;
+    });
+    return `data:${image.mimeType};base64,${content}`;
   }
 
   forPrompt(images: ImageRef[]): Prompt['images'] {
@@ -95,8 +102,7 @@ export class Images {
 
   #one(id: string): ImageRef {
     const json = this.#db.prepare<[string], string>('SELECT record FROM images WHERE id = ?').pluck().get(id);
-    if (json === undefined)
-      throw new GimbalError('not_found', 'That image is gone: images are kept for 7 days. Attach it again.');
+    if (json === undefined) throw imageIsGone();
     return JSON.parse(json) as ImageRef;
   }
 }

@@ -1,13 +1,11 @@
 import type { Ruling } from '#shared/guard.ts';
-import type { Step, StepBody, StepOf, ToolStatus } from '#shared/steps.ts';
+import type { CallStep, Step, StepBody, StepOf, ToolStatus } from '#shared/steps.ts';
 import { diffsFromArgs, subagentsFromArgs, toolCategory, toolSubject } from '#shared/tools.ts';
 import type { CallEvent, CallRef, DriverEvent } from '../agy/driver.ts';
 import type { Trace } from './trace.ts';
 
 /** A longer message goes on in a new step at its next line, since each change stores and sends the step whole. */
 const MESSAGE_CHARACTERS = 64 * 1024;
-
-export type CallStep = StepOf<'tool' | 'subagent'>;
 
 type TextKind = 'message' | 'thought';
 

@@ -11,7 +11,7 @@ import { hasEnded, type Session, type Turn } from '#shared/sessions.ts';
 import type { ImageRef, StepPage } from '#shared/steps.ts';
 import type { Outcome } from '../agy/driver.ts';
 import { chooseDriver } from '../agy/probe.ts';
-import { makePrivateDir } from '../core/paths.ts';
+import { makePrivateDir } from '../system/paths.ts';
 import { existingFolder } from '../system/folders.ts';
 import { LiveSession, type Services } from './live-session.ts';
 import type { SessionRecords } from './records.ts';

@@ -1,6 +1,6 @@
 import { redact } from '#shared/redact.ts';
 import type { Turn } from '#shared/sessions.ts';
-import type { Step } from '#shared/steps.ts';
+import { isCall, type Step } from '#shared/steps.ts';
 import type { Outcome } from '../agy/driver.ts';
 import { isNotice, noticeFailure } from '../agy/failures.ts';
 
@@ -11,8 +11,6 @@ export const preview = (text: string): string =>
     .trim()
     .slice(0, PREVIEW_CHARACTERS)
     .toWellFormed();
-
-const isCall = (step: Step) => step.kind === 'tool' || step.kind === 'subagent';
 
 const isReply = (step: Step): step is Step & { kind: 'message' } => step.kind === 'message' && step.role === 'agent';
 

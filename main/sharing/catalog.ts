@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join, relative, sep } from 'node:path';
 import type { AgyInstall } from '#shared/agy.ts';
 import type { Environment } from '#shared/contract/call.ts';
-import { codeOf, messageOf } from '#shared/errors.ts';
+import { isMissing, messageOf } from '#shared/errors.ts';
 import type { Skill } from '#shared/sharing.ts';
 import { listSkills } from '../agy/skills.ts';
 import { installSkills } from './furnish.ts';
@@ -31,7 +31,7 @@ export async function skillsSeenByAgy(install: AgyInstall, env: Environment, sha
 /** Read from the folder: started there, agy would run the project's hooks and MCP servers, trusted or not. */
 export async function projectSkills(folder: string): Promise<Skill[]> {
   const found = await findSkills(join(folder, '.agents', 'skills')).catch((error: unknown) => {
-    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return [];
+    if (isMissing(error)) return [];
     throw error;
   });
   return Promise.all(

@@ -3,9 +3,10 @@ import { copyFileSync, existsSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { GimbalError } from '#shared/errors.ts';
+import { DAY_MS } from '#shared/format.ts';
 import { entryPath } from '../entries.ts';
 
-const BACKUP_EVERY_MS = 86_400_000;
+const BACKUP_EVERY_MS = DAY_MS;
 
 export const databaseFileOf = (dataDir: string): string => join(dataDir, 'gimbal.db');
 

@@ -6,7 +6,7 @@ import { history } from './migrations/002-history.ts';
 import { guard } from './migrations/003-guard.ts';
 import { workspace } from './migrations/004-workspace.ts';
 import { handoff } from './migrations/005-handoff.ts';
-import { doors } from './migrations/007-doors.ts';
+import { doors } from './migrations/006-doors.ts';
 import { openPrivateDatabase, type Database } from './sqlite.ts';
 
 /** A released migration never changes: add another. */

@@ -1,9 +1,10 @@
 import type { Caller } from '#shared/contract/call.ts';
+import { baseName } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
 import { spendingOf } from '#shared/prices.ts';
 import type { Session } from '#shared/sessions.ts';
 import type { UsageReport } from '#shared/usage.ts';
-import { folderKey, lastSegment } from '../history/formats/paths.ts';
+import { folderKey } from '../history/formats/paths.ts';
 import type { RecordedUsage } from '../history/library.ts';
 import type { History } from '../history/service.ts';
 import type { SessionStore } from '../sessions/store.ts';
@@ -28,8 +29,8 @@ function projectNames(projects: Project[], sessions: Session[]) {
   const ids = new Map(projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)));
   const ofSession = ({ id, project }: Session) => {
     // A session without a folder works in a scratch one that bears its id.
-    if (lastSegment(project) === id) return NO_PROJECT;
-    return byId.get(ids.get(folderKey(project)) ?? null) ?? lastSegment(project);
+    if (baseName(project) === id) return NO_PROJECT;
+    return byId.get(ids.get(folderKey(project)) ?? null) ?? baseName(project);
   };
   for (const session of sessions.filter(({ cwd, project }) => cwd !== project)) {
     const worktree = ids.get(folderKey(session.cwd));

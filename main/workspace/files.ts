@@ -1,11 +1,9 @@
 import type { Stats } from 'node:fs';
 import { lstat } from 'node:fs/promises';
-import { join, sep } from 'node:path';
-import { codeOf } from '#shared/errors.ts';
+import { isMissing } from '#shared/errors.ts';
+import { isInside } from '../system/folders.ts';
 
 const AT_ONCE = 256;
-
-export const isMissing = (error: unknown): boolean => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
 
 /** Null for a file that is not there. Any other failure stays one. */
 export function unlessMissing(error: unknown): null {
@@ -30,5 +28,4 @@ export const parentsOf = (path: string): string[] =>
 export const byPath = (a: { path: string }, b: { path: string }): number => (a.path < b.path ? -1 : 1);
 
 /** Whether two folders are the same, or one lies in the other. */
-export const overlap = (a: string, b: string): boolean =>
-  join(a, sep).startsWith(join(b, sep)) || join(b, sep).startsWith(join(a, sep));
+export const overlap = (a: string, b: string): boolean => isInside(a, b) || isInside(b, a);

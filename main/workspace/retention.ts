@@ -1,8 +1,7 @@
+import { DAY_MS } from '#shared/format.ts';
 import { readDraft } from '../sessions/drafts.ts';
 import type { Context } from './context.ts';
 import type { WorktreeStore } from './worktrees/store.ts';
-
-const DAY_MS = 86_400_000;
 
 /** What git has just written may belong to a turn that has not been recorded yet. */
 const GRACE_MS = 3_600_000;

@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed, CircleX, FileDiff, TriangleAlert } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
+import { formatCount, formatDuration, plural } from '#shared/format.ts';
 import { receiptMarkdown } from '#shared/receipts-markdown.ts';
 import {
   describeEnd,
@@ -16,7 +17,7 @@ import { reasonForPeople } from '../rules/rule-names.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button, CopyButton } from '../ui/button.tsx';
-import { formatCompact, formatCount, formatDuration, plural, revealHidden } from '../ui/format.ts';
+import { formatCompact, revealHidden } from '../ui/format.ts';
 import { Fact, Facts } from '../ui/layout.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { StatusMark, type Status } from '../ui/status.tsx';

@@ -1,11 +1,12 @@
 import { Pencil, Trash2 } from 'lucide-react';
 import { useEffect, useRef, useState, type ReactNode } from 'react';
+import { baseName } from '#shared/format.ts';
 import type { LineComment } from '#shared/receipts.ts';
 import { call } from '../state/connection.ts';
 import { hashOf } from '../state/places.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { TextArea } from '../ui/fields.tsx';
-import { baseName, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import { InlineError } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { useAction } from '../ui/use-action.ts';

@@ -1,5 +1,6 @@
 import { Binary, Equal, FileWarning, MessageSquarePlus } from 'lucide-react';
 import { lazy, Suspense, useMemo, useState, type ReactNode } from 'react';
+import { plural } from '#shared/format.ts';
 import {
   UNRESTORABLE,
   type FileChange,
@@ -12,7 +13,7 @@ import type { Source } from '../state/feed.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
 import { Input, Select } from '../ui/fields.tsx';
-import { plural, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import { Boundary, Empty, Pending } from '../ui/states.tsx';
 import { Badge } from '../ui/status.tsx';
 import { CommentCard, CommentForm } from './comments.tsx';

@@ -1,7 +1,8 @@
 import { clsx } from 'clsx';
 import { CircleCheck, CircleDashed, MessageSquareWarning, TriangleAlert } from 'lucide-react';
+import { formatCount } from '#shared/format.ts';
 import { changeOf, type FileChange, type Finding, type Review } from '#shared/receipts.ts';
-import { formatCount, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import type { Status } from '../ui/status.tsx';
 
 export const REVIEW_STATUS: Record<Review, Status> = {

@@ -1,10 +1,11 @@
 import { Dialog } from '@base-ui/react/dialog';
 import { FilePen, FileX, GitMerge, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { PlannedFile } from '#shared/receipts.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import { InlineError, Pending } from '../ui/states.tsx';
 import { StatusMark, type Status } from '../ui/status.tsx';
 import { useAction } from '../ui/use-action.ts';

@@ -1,11 +1,11 @@
 import { FileDiff } from 'lucide-react';
 import { useCallback, type ReactNode } from 'react';
+import { plural } from '#shared/format.ts';
 import type { ReceiptSummary } from '#shared/receipts.ts';
 import type { Turn } from '#shared/sessions.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { plural } from '../ui/format.ts';
 import { Badge, StatusMark } from '../ui/status.tsx';
 import { Findings, LineCounts, REVIEW_STATUS } from './marks.tsx';
 import { summariesSource } from './sources.ts';

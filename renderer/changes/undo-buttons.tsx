@@ -1,9 +1,10 @@
 import { Redo2, Undo2 } from 'lucide-react';
 import { useState } from 'react';
+import { baseName, plural } from '#shared/format.ts';
 import type { ReceiptSummary } from '#shared/receipts.ts';
 import { call } from '../state/connection.ts';
 import { Button } from '../ui/button.tsx';
-import { baseName, plural, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import { PlanDialog } from './plan-dialog.tsx';
 
 const VERBS = {

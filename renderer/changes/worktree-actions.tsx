@@ -1,10 +1,10 @@
 import { Ellipsis, GitBranch, GitMerge, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import { baseName, plural } from '#shared/format.ts';
 import type { Worktree } from '#shared/receipts.ts';
 import { call } from '../state/connection.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
-import { baseName, plural } from '../ui/format.ts';
 import { Menu, MenuItem } from '../ui/menu.tsx';
 import { PlanDialog } from './plan-dialog.tsx';
 

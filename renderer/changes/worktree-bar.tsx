@@ -1,10 +1,10 @@
 import { Columns3, GitBranch } from 'lucide-react';
+import { baseName } from '#shared/format.ts';
 import type { Worktree } from '#shared/receipts.ts';
 import { hasEnded, type Session } from '#shared/sessions.ts';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
 import { Button } from '../ui/button.tsx';
-import { baseName } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
 import { WorktreeActions } from './worktree-actions.tsx';
 import { useWorktree, useWorktrees } from './worktrees.ts';

@@ -1,10 +1,11 @@
 import { clsx } from 'clsx';
 import { History } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { plural } from '#shared/format.ts';
 import { totalTokens } from '#shared/steps.ts';
 import { openDialog } from '../conversation/open-dialog.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCompact, plural } from '../ui/format.ts';
+import { formatCompact } from '../ui/format.ts';
 import { CARD, CardHeader, DriftChip, GapsChip, Origin, Previews, SubagentsChip, WorktreeChip } from './card-view.tsx';
 import { MeterBar, TierMark } from './health.tsx';
 import type { Item } from './items.ts';

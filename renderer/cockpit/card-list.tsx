@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { useCallback, useRef, type ReactNode } from 'react';
-import { formatCount } from '../ui/format.ts';
+import { formatCount } from '#shared/format.ts';
 import { ActiveCard } from './active-card.tsx';
 import { moveAmongStops } from './arrow-keys.ts';
 import { CardView } from './card-view.tsx';

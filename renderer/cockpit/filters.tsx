@@ -1,7 +1,7 @@
 import { clsx } from 'clsx';
 import type { ReactNode } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { Tier } from '#shared/history.ts';
-import { formatCount } from '../ui/format.ts';
 import { TierIcon } from './health.tsx';
 import type { Item } from './items.ts';
 import { passes, type Filter } from './rows.ts';

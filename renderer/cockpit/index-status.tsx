@@ -1,4 +1,4 @@
-import { formatCount, plural } from '../ui/format.ts';
+import { formatCount, plural } from '#shared/format.ts';
 import { Disclosure } from '../ui/layout.tsx';
 import { Notice } from '../ui/status.tsx';
 import { useCockpit } from './store.ts';

@@ -1,10 +1,10 @@
+import { baseName } from '#shared/format.ts';
 import type { Card, Cockpit, LiveState, Meter, Project } from '#shared/history.ts';
 import type { Request } from '#shared/requests.ts';
-import { hasEnded, type Session } from '#shared/sessions.ts';
+import { hasEnded, projectOf, type Session } from '#shared/sessions.ts';
 import type { Usage } from '#shared/steps.ts';
-import { projectOf } from '../session/projects.ts';
 import type { Route } from '../state/places.ts';
-import { baseName, relativeTo } from '../ui/format.ts';
+import { relativeTo } from '../ui/format.ts';
 
 /** One card of the cockpit: a recorded conversation, a session of Gimbal's, or both. */
 export interface Item {

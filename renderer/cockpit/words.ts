@@ -1,6 +1,7 @@
+import { formatCount, plural } from '#shared/format.ts';
 import type { Card, Drift, Meter, Product, Tier } from '#shared/history.ts';
 import { totalTokens, type Usage } from '#shared/steps.ts';
-import { formatCompact, formatCount, plural } from '../ui/format.ts';
+import { formatCompact } from '../ui/format.ts';
 
 export const TIERS: Record<Tier, { label: string; colour: string; level: number; rule: string }> = {
   fresh: { label: 'Fresh', colour: '#10b981', level: 1, rule: 'At most 2 compactions, and no prompt has fallen out' },

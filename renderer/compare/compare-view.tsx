@@ -1,5 +1,6 @@
 import { Archive, CircleCheck, CircleX, GitMerge, Trash2 } from 'lucide-react';
 import { useState } from 'react';
+import { baseName, formatCount, formatDuration, plural } from '#shared/format.ts';
 import { formatCost } from '#shared/prices.ts';
 import type { Comparison, Contender, Worktree } from '#shared/receipts.ts';
 import { hasEnded, type CheckResult } from '#shared/sessions.ts';
@@ -18,7 +19,6 @@ import { NEEDS_YOU, TURN_STATUS } from '../timeline/statuses.ts';
 import { durationOf } from '../timeline/steps.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
-import { baseName, formatCount, formatDuration, plural } from '../ui/format.ts';
 import { Fact } from '../ui/layout.tsx';
 import { InlineError, Pending } from '../ui/states.tsx';
 import { StatusMark, type Status } from '../ui/status.tsx';

@@ -2,10 +2,10 @@ import { Popover } from '@base-ui/react/popover';
 import { ListChecks } from 'lucide-react';
 import { useState } from 'react';
 import type { ProjectSettings } from '#shared/contract/guard.ts';
+import { baseName } from '#shared/format.ts';
 import { call } from '../state/connection.ts';
 import { Button, PickerButton } from '../ui/button.tsx';
 import { Input } from '../ui/fields.tsx';
-import { baseName } from '../ui/format.ts';
 import { InlineError } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 

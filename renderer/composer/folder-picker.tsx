@@ -1,9 +1,10 @@
 import { Folder, FolderOpen, FolderX } from 'lucide-react';
+import { baseName } from '#shared/format.ts';
 import { projectName } from '../session/projects.ts';
 import { callDesktop } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
 import { PickerButton } from '../ui/button.tsx';
-import { baseName, withTilde } from '../ui/format.ts';
+import { withTilde } from '../ui/format.ts';
 import { Menu, MenuChoices, MenuItem, MenuSeparator } from '../ui/menu.tsx';
 import { attempt } from '../ui/toast.tsx';
 

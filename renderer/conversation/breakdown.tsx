@@ -1,6 +1,7 @@
+import { plural } from '#shared/format.ts';
 import type { Breakdown, SkillUse, VolumeCategory } from '#shared/history.ts';
 import { useSource } from '../state/use-source.ts';
-import { formatCompact, plural, relativeTo } from '../ui/format.ts';
+import { formatCompact, relativeTo } from '../ui/format.ts';
 import { NotLoaded, PANEL_LINK, PanelSection } from './panel-parts.tsx';
 import { breakdownSource } from './sources.ts';
 import { StepLink } from './step-link.tsx';

@@ -1,12 +1,12 @@
 import { CircleCheck, FilePen, FileText, FolderX, GitBranch, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
+import { formatCount, plural } from '#shared/format.ts';
 import type { Drift, MissedCommit } from '#shared/history.ts';
 import { useHasLeftFolder } from '../cockpit/health.tsx';
 import { useItem } from '../cockpit/store.ts';
 import { driftWords } from '../cockpit/words.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount, plural } from '../ui/format.ts';
 import { Empty } from '../ui/states.tsx';
 import { Age } from '../ui/time.tsx';
 import { NotLoaded, PANEL_LINK, PanelSection } from './panel-parts.tsx';

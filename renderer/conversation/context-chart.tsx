@@ -1,8 +1,9 @@
 import { Area, AreaChart, CartesianGrid, Tooltip, usePlotArea, useXAxisScale, XAxis, YAxis } from 'recharts';
+import { formatCount, plural } from '#shared/format.ts';
 import type { ContextPoint, ConversationDetail } from '#shared/history.ts';
 import { tierColour } from '../cockpit/health.tsx';
 import { navigate } from '../state/route.ts';
-import { formatCompact, formatCount, formatTime, plural } from '../ui/format.ts';
+import { formatCompact, formatTime } from '../ui/format.ts';
 
 const AXIS_WIDTH = 38;
 

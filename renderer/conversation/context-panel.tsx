@@ -1,11 +1,11 @@
 import { ChartPie, History } from 'lucide-react';
 import { lazy, Suspense, useState } from 'react';
+import { formatCount, plural } from '#shared/format.ts';
 import type { Card, ConversationDetail } from '#shared/history.ts';
 import { MeterBar, TierMark } from '../cockpit/health.tsx';
 import { gapsOf, meterBasis, meterWords, percentWords, promptWords, subagentWords } from '../cockpit/words.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount, plural } from '../ui/format.ts';
 import { Fact, Facts } from '../ui/layout.tsx';
 import { Notice } from '../ui/status.tsx';
 import { BreakdownSections } from './breakdown.tsx';

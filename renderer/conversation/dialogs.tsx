@@ -1,5 +1,6 @@
 import { Dialog } from '@base-ui/react/dialog';
 import { useState } from 'react';
+import { plural } from '#shared/format.ts';
 import type { Card } from '#shared/history.ts';
 import type { Item } from '../cockpit/items.ts';
 import { useItem } from '../cockpit/store.ts';
@@ -8,7 +9,6 @@ import { navigate, useRoute } from '../state/route.ts';
 import { Button } from '../ui/button.tsx';
 import { Confirm } from '../ui/dialog.tsx';
 import { Input } from '../ui/fields.tsx';
-import { plural } from '../ui/format.ts';
 import { InlineError } from '../ui/states.tsx';
 import { useAction } from '../ui/use-action.ts';
 import { HistoryDrawer } from './history-drawer.tsx';

@@ -1,10 +1,10 @@
 import { Stethoscope, X } from 'lucide-react';
 import { useState } from 'react';
+import { plural } from '#shared/format.ts';
 import { hashOf } from '../state/places.ts';
 import { useRoute } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { IconButton } from '../ui/button.tsx';
-import { plural } from '../ui/format.ts';
 import { CheckList, FixPromptButton, RerunButton } from './check-list.tsx';
 import { doctorSource } from './state.ts';
 

@@ -1,7 +1,8 @@
 import type { CheckStatus, DoctorReport } from '#shared/doctor.ts';
+import { plural } from '#shared/format.ts';
 import { Page, View } from '../shell/view.tsx';
 import { useSource } from '../state/use-source.ts';
-import { formatTime, plural } from '../ui/format.ts';
+import { formatTime } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
 import { Pending } from '../ui/states.tsx';
 import { CheckList, FixPromptButton, RerunButton } from './check-list.tsx';

@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed, FlaskConical, RotateCw, SquarePen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCount, plural } from '#shared/format.ts';
 import type { Product } from '#shared/history.ts';
 import { useCockpit } from '../cockpit/store.ts';
 import { KeyCaps, withCommandKey } from '../palette/key-caps.tsx';
@@ -10,7 +11,7 @@ import { navigate } from '../state/route.ts';
 import { lookForAgyAgain, useAgy, useApp } from '../state/store.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button, CopyButton } from '../ui/button.tsx';
-import { formatCount, plural, withTilde } from '../ui/format.ts';
+import { withTilde } from '../ui/format.ts';
 import { Logo } from '../ui/logo.tsx';
 import { Spinner } from '../ui/status.tsx';
 import { InstallButton } from './install-button.tsx';

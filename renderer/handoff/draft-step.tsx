@@ -1,12 +1,12 @@
 import { MessageSquareText, ScrollText, Undo2, type LucideIcon } from 'lucide-react';
 import { useId, useState, type ReactNode } from 'react';
+import { formatCount } from '#shared/format.ts';
 import { BUDGET, FOCUS_LENGTH, type Handoff } from '#shared/handoff.ts';
 import { Page } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';
 import { Select, TextArea } from '../ui/fields.tsx';
-import { formatCount } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';

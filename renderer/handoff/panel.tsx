@@ -1,11 +1,11 @@
 import { FileJson, FileText, Forward } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { formatCount } from '#shared/format.ts';
 import { estimateTokens, type Handoff } from '#shared/handoff.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';
-import { formatCount } from '../ui/format.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { CompactButton, saveExport } from './actions.tsx';
 import { HandoffLinks } from './links.tsx';

@@ -1,11 +1,11 @@
 import { clsx } from 'clsx';
 import { Pin } from 'lucide-react';
 import { useState } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { PinnablePrompt } from '#shared/handoff.ts';
 import { call } from '../state/connection.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount } from '../ui/format.ts';
 import { Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { promptsSource } from './sources.ts';

@@ -26,7 +26,7 @@ import {
 import { COMMAND_IDS, COMMANDS } from '#shared/commands.ts';
 import { MODES } from '#shared/guard.ts';
 import type { Card } from '#shared/history.ts';
-import { hasEnded, type Session } from '#shared/sessions.ts';
+import { hasEnded, projectOf, type Session } from '#shared/sessions.ts';
 import { SETTING_KEYS, SETTINGS } from '#shared/settings.ts';
 import { askToUndoLatest } from '../changes/undo-latest.tsx';
 import { useWorktrees } from '../changes/worktrees.ts';
@@ -35,7 +35,7 @@ import { copyResumeCommand, openInAntigravity } from '../conversation/elsewhere.
 import { openDialog } from '../conversation/open-dialog.ts';
 import { saveExport } from '../handoff/actions.tsx';
 import { MODE_LOOKS } from '../rules/modes.ts';
-import { projectName, projectOf } from '../session/projects.ts';
+import { projectName } from '../session/projects.ts';
 import { revealSetting } from '../settings/reveal.ts';
 import { call, callDesktop } from '../state/connection.ts';
 import type { Route } from '../state/places.ts';

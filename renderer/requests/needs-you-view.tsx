@@ -1,9 +1,10 @@
 import { Inbox } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
 import type { Request } from '#shared/requests.ts';
+import { projectOf } from '#shared/sessions.ts';
 import type { Item } from '../cockpit/items.ts';
 import { useBoard } from '../cockpit/store.ts';
-import { projectName, projectOf } from '../session/projects.ts';
+import { projectName } from '../session/projects.ts';
 import { Page, View } from '../shell/view.tsx';
 import { hashOf } from '../state/places.ts';
 import { useApp } from '../state/store.ts';

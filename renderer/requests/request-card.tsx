@@ -1,12 +1,13 @@
 import { FolderLock, Hand, MessageCircleQuestion } from 'lucide-react';
 import type { KeyboardEvent, ReactNode } from 'react';
+import { baseName } from '#shared/format.ts';
 import type { Answer, ApprovalBody, Request, TrustBody } from '#shared/requests.ts';
 import type { ToolCategory } from '#shared/tools.ts';
 import { isMode, ruleTitle } from '../rules/rule-names.ts';
 import { call } from '../state/connection.ts';
 import { Diffs } from '../timeline/diffs.tsx';
 import { Button } from '../ui/button.tsx';
-import { baseName, relativeTo, revealHidden } from '../ui/format.ts';
+import { relativeTo, revealHidden } from '../ui/format.ts';
 import { plainKey } from '../ui/keys.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';

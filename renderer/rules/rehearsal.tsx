@@ -1,10 +1,11 @@
 import { History } from 'lucide-react';
 import { useState } from 'react';
 import type { Rehearsal, RuleSet } from '#shared/contract/guard.ts';
+import { formatCount, plural } from '#shared/format.ts';
 import { call } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount, plural, revealHidden } from '../ui/format.ts';
+import { revealHidden } from '../ui/format.ts';
 import { Disclosure, Section } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { Badge, Spinner } from '../ui/status.tsx';

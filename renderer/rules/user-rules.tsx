@@ -1,11 +1,12 @@
 import { Plus, Trash2 } from 'lucide-react';
 import { useState, type SubmitEvent } from 'react';
+import { baseName } from '#shared/format.ts';
 import type { Decision, UserRule } from '#shared/guard.ts';
 import { call } from '../state/connection.ts';
 import { useApp } from '../state/store.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { Input, Select } from '../ui/fields.tsx';
-import { baseName, withTilde } from '../ui/format.ts';
+import { withTilde } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
 import { InlineError } from '../ui/states.tsx';
 import { StatusMark } from '../ui/status.tsx';

@@ -1,11 +1,11 @@
 import { FoldVertical, Heading, Sparkles, SquareTerminal, User, Wrench, type LucideIcon } from 'lucide-react';
 import { useState } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { SearchHit } from '#shared/history.ts';
 import { TierIcon } from '../cockpit/health.tsx';
 import { useCockpit, useItem, useProjectName } from '../cockpit/store.ts';
 import { TIERS } from '../cockpit/words.ts';
 import { StepLink } from '../conversation/step-link.tsx';
-import { formatCount } from '../ui/format.ts';
 import { Badge } from '../ui/status.tsx';
 import { Age } from '../ui/time.tsx';
 import { segmentsOf, type HitGroup } from './hits.ts';

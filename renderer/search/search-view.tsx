@@ -1,6 +1,7 @@
 import { Search, SearchX } from 'lucide-react';
 import { useEffect, useMemo, useRef, useState, type KeyboardEvent } from 'react';
 import { create } from 'zustand';
+import { formatCount, plural } from '#shared/format.ts';
 import type { SearchResult } from '#shared/history.ts';
 import { moveAmongStops } from '../cockpit/arrow-keys.ts';
 import { IndexProgressBar } from '../cockpit/index-status.tsx';
@@ -10,7 +11,6 @@ import type { Source } from '../state/feed.ts';
 import { hashOf, type Route } from '../state/places.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
-import { formatCount, plural } from '../ui/format.ts';
 import { Empty, Pending } from '../ui/states.tsx';
 import { HitGroupView } from './hit-group.tsx';
 import { groupHits } from './hits.ts';

@@ -1,3 +1,4 @@
+import { formatCount } from '#shared/format.ts';
 import { modelsDiffer } from '#shared/models.ts';
 import type { AgyProcessInfo, DriverKind, Session, Turn } from '#shared/sessions.ts';
 import { totalTokens } from '#shared/steps.ts';
@@ -5,7 +6,7 @@ import { MODE_LOOKS } from '../rules/modes.ts';
 import { projectSource } from '../rules/project.ts';
 import { useApp } from '../state/store.ts';
 import { useSource } from '../state/use-source.ts';
-import { formatCompact, formatCount, formatTime, withTilde } from '../ui/format.ts';
+import { formatCompact, formatTime, withTilde } from '../ui/format.ts';
 import { Fact, Facts } from '../ui/layout.tsx';
 import { Badge } from '../ui/status.tsx';
 import { Elapsed } from '../ui/time.tsx';

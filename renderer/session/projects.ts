@@ -1,7 +1,3 @@
-import type { Session } from '#shared/sessions.ts';
-import { baseName } from '../ui/format.ts';
-
-/** Null for a session that works in a scratch folder, which is named after it. */
-export const projectOf = ({ id, project }: Session): string | null => (baseName(project) === id ? null : project);
+import { baseName } from '#shared/format.ts';
 
 export const projectName = (folder: string | null): string => (folder === null ? 'No folder' : baseName(folder));

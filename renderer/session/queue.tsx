@@ -1,10 +1,10 @@
 import { CornerDownRight, Pencil, Play, X } from 'lucide-react';
 import { useEffect, useRef, useState, type KeyboardEvent } from 'react';
+import { plural } from '#shared/format.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
 import { call } from '../state/connection.ts';
 import { Button, IconButton } from '../ui/button.tsx';
 import { TextArea } from '../ui/fields.tsx';
-import { plural } from '../ui/format.ts';
 import { sendsOnEnter } from '../ui/keys.ts';
 import { InlineError } from '../ui/states.tsx';
 import { Badge } from '../ui/status.tsx';

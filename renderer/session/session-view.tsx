@@ -1,6 +1,6 @@
 import { Ellipsis, SearchX } from 'lucide-react';
 import { useEffect } from 'react';
-import type { Session } from '#shared/sessions.ts';
+import { projectOf, type Session } from '#shared/sessions.ts';
 import { ChangesPanel } from '../changes/changes-panel.tsx';
 import { useItem } from '../cockpit/store.ts';
 import { ContextMark } from '../conversation/context-mark.tsx';
@@ -22,7 +22,7 @@ import { Menu } from '../ui/menu.tsx';
 import { Empty, Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { DetailsPanel } from './details-panel.tsx';
-import { projectName, projectOf } from './projects.ts';
+import { projectName } from './projects.ts';
 import { SessionComposer } from './session-composer.tsx';
 import { SessionMark } from './session-mark.tsx';
 import { SessionTimeline } from './session-timeline.tsx';

@@ -1,5 +1,6 @@
 import { Archive, Folder, Layers, MessagesSquare, Plus } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
+import { formatCount } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
 import { routeOfItem, type Item } from '../cockpit/items.ts';
 import { ItemMark, LiveMark } from '../cockpit/marks.tsx';
@@ -9,7 +10,6 @@ import { useBoard, useCockpit } from '../cockpit/store.ts';
 import { UnreadDot } from '../session/session-mark.tsx';
 import { useRoute } from '../state/route.ts';
 import { IconButton } from '../ui/button.tsx';
-import { formatCount } from '../ui/format.ts';
 import { NavLink } from './nav-link.tsx';
 
 const SHOWN_AT_FIRST = { running: 6, projects: 10 };

@@ -1,10 +1,11 @@
 import { RotateCw, ShieldAlert, ShieldCheck, ShieldX } from 'lucide-react';
 import { createContext, use } from 'react';
+import { formatDuration } from '#shared/format.ts';
 import type { Ruling } from '#shared/guard.ts';
-import type { StepOf } from '#shared/steps.ts';
+import type { CallStep, StepOf } from '#shared/steps.ts';
 import { isBuiltIn, isMode, reasonForPeople, ruleTitle } from '../rules/rule-names.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { formatDuration, plainOutput, relativeTo, revealHidden } from '../ui/format.ts';
+import { plainOutput, relativeTo, revealHidden } from '../ui/format.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { Badge, StatusMark } from '../ui/status.tsx';
 import { CATEGORIES } from './categories.ts';
@@ -12,7 +13,7 @@ import { HostContext } from './context.ts';
 import { Diffs } from './diffs.tsx';
 import { Line, type Expandable } from './line.tsx';
 import { TOOL_STATUS, TURN_STATUS } from './statuses.ts';
-import { categoryOf, durationOf, subjectOf, type CallStep } from './steps.ts';
+import { categoryOf, durationOf, subjectOf } from './steps.ts';
 
 /** The number of the turn whose denied calls can be retried: the last, until another prompt follows it. */
 export const RetryableTurn = createContext<number | null>(null);

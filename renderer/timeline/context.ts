@@ -1,6 +1,6 @@
 import { createContext, type ReactNode } from 'react';
 import type { Turn } from '#shared/sessions.ts';
-import type { CallStep } from './steps.ts';
+import type { CallStep } from '#shared/steps.ts';
 
 /** What the view around a timeline adds to it. A recorded conversation needs only `folder`. */
 export interface TimelineHost {

@@ -1,10 +1,11 @@
 import { CornerUpLeft, Repeat, Square, TriangleAlert } from 'lucide-react';
 import { use } from 'react';
+import { formatCount, formatDuration } from '#shared/format.ts';
 import { modelsDiffer } from '#shared/models.ts';
 import { hasEnded, type CheckResult, type Turn, type TurnError } from '#shared/sessions.ts';
 import type { Usage } from '#shared/steps.ts';
 import { ActionButton } from '../ui/action-button.tsx';
-import { formatCompact, formatCount, formatDuration, formatTime, plainOutput } from '../ui/format.ts';
+import { formatCompact, formatTime, plainOutput } from '../ui/format.ts';
 import { useNow } from '../ui/hooks.ts';
 import { Disclosure, Verbatim } from '../ui/layout.tsx';
 import { Badge, Notice, StatusMark, type Status } from '../ui/status.tsx';

@@ -1,8 +1,8 @@
+import { plural } from '#shared/format.ts';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
-import { addUsage, type Step, type Usage } from '#shared/steps.ts';
-import { plural } from '../ui/format.ts';
+import { addUsage, isCall, type Step, type Usage } from '#shared/steps.ts';
 import { CATEGORIES } from './categories.ts';
-import { categoryOf, isCall, isPrompt } from './steps.ts';
+import { categoryOf, isPrompt } from './steps.ts';
 
 export type Filter = 'all' | 'errors' | 'edits' | 'commands';
 

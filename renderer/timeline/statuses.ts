@@ -9,21 +9,21 @@ import {
   LoaderCircle,
   Unplug,
 } from 'lucide-react';
-import type { TurnStatus } from '#shared/sessions.ts';
+import { STATUS_WORDS, type TurnStatus } from '#shared/sessions.ts';
 import type { ToolStatus } from '#shared/steps.ts';
 import type { Status } from '../ui/status.tsx';
 
 export const NEEDS_YOU: Status = { label: 'Needs you', icon: Hand, tone: 'warn' };
 
 export const TURN_STATUS: Record<TurnStatus, Status> = {
-  queued: { label: 'Queued', icon: CircleDashed, tone: 'neutral' },
-  running: { label: 'Running', icon: LoaderCircle, tone: 'accent' },
-  completed: { label: 'Completed', icon: CircleCheck, tone: 'ok' },
-  denied: { label: 'Denied', icon: Ban, tone: 'warn' },
-  failed: { label: 'Failed', icon: CircleX, tone: 'danger' },
-  cancelled: { label: 'Stopped', icon: CircleStop, tone: 'neutral' },
-  timeout: { label: 'Timed out', icon: ClockAlert, tone: 'danger' },
-  interrupted: { label: 'Interrupted', icon: Unplug, tone: 'warn' },
+  queued: { label: STATUS_WORDS.queued, icon: CircleDashed, tone: 'neutral' },
+  running: { label: STATUS_WORDS.running, icon: LoaderCircle, tone: 'accent' },
+  completed: { label: STATUS_WORDS.completed, icon: CircleCheck, tone: 'ok' },
+  denied: { label: STATUS_WORDS.denied, icon: Ban, tone: 'warn' },
+  failed: { label: STATUS_WORDS.failed, icon: CircleX, tone: 'danger' },
+  cancelled: { label: STATUS_WORDS.cancelled, icon: CircleStop, tone: 'neutral' },
+  timeout: { label: STATUS_WORDS.timeout, icon: ClockAlert, tone: 'danger' },
+  interrupted: { label: STATUS_WORDS.interrupted, icon: Unplug, tone: 'warn' },
 };
 
 export const TOOL_STATUS: Record<ToolStatus, Status> = {

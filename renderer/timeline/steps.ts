@@ -1,9 +1,5 @@
-import type { Step, StepOf, StepPage } from '#shared/steps.ts';
+import type { CallStep, Step, StepPage } from '#shared/steps.ts';
 import type { ToolCategory } from '#shared/tools.ts';
-
-export type CallStep = StepOf<'tool' | 'subagent'>;
-
-export const isCall = (step: Step): step is CallStep => step.kind === 'tool' || step.kind === 'subagent';
 
 export const isPrompt = (step: Step): boolean => step.kind === 'message' && step.role === 'user';
 

@@ -1,10 +1,10 @@
 import { ChevronDown, ChevronUp, Search, X } from 'lucide-react';
 import { useMemo, useRef, useState, type KeyboardEvent } from 'react';
 import { flushSync } from 'react-dom';
+import { formatCount, plural } from '#shared/format.ts';
 import type { Step } from '#shared/steps.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Input, Segments } from '../ui/fields.tsx';
-import { formatCount, plural } from '../ui/format.ts';
 import { shortcutLabel, useShortcut } from '../ui/hooks.ts';
 import { matcherOf, nextMatch } from './find.ts';
 import { passes } from './rows.ts';

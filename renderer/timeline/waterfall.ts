@@ -1,5 +1,4 @@
-import type { Step } from '#shared/steps.ts';
-import { isCall, type CallStep } from './steps.ts';
+import { isCall, type CallStep, type Step } from '#shared/steps.ts';
 
 export interface Span {
   /** Null for time in which no tool ran, which is the model's. */

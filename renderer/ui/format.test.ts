@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatDuration, plainOutput, relativeTo, revealHidden, withTilde } from './format.ts';
+import { formatDuration } from '#shared/format.ts';
+import { plainOutput, relativeTo, revealHidden, withTilde } from './format.ts';
 
 test('a duration that rounds up moves to the next unit', () => {
   expect([12, 999.6, 9960, 59_700, 3_725_000].map(formatDuration)).toEqual(['12ms', '1.0s', '10s', '1m 0s', '1h 2m']);

@@ -2,21 +2,6 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-export function formatDuration(ms: number): string {
-  if (ms < 999.5) return `${Math.max(0, Math.round(ms))}ms`;
-  if (ms < 9950) return `${(ms / 1000).toFixed(1)}s`;
-  return formatSeconds(Math.round(ms / 1000) * 1000);
-}
-
-/** For a clock that ticks: whole seconds, in the two largest units. */
-export function formatSeconds(ms: number): string {
-  const whole = (unit: number, within = Infinity) => Math.floor((Math.max(0, ms) % within) / unit);
-  if (ms < MINUTE) return `${whole(1000)}s`;
-  if (ms < HOUR) return `${whole(MINUTE)}m ${whole(1000, MINUTE)}s`;
-  if (ms < DAY) return `${whole(HOUR)}h ${whole(MINUTE, HOUR)}m`;
-  return `${whole(DAY)}d ${whole(HOUR, DAY)}h`;
-}
-
 export function formatAge(time: number, now: number): string {
   const age = now - time;
   if (age < MINUTE) return 'now';
@@ -32,13 +17,6 @@ export const formatTime = (time: number): string =>
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 
 export const formatCompact = (count: number): string => compact.format(count).replace('K', 'k');
-
-export const formatCount = (count: number): string => count.toLocaleString('en');
-
-export const plural = (count: number, one: string, many = `${one}s`): string =>
-  `${formatCount(count)} ${count === 1 ? one : many}`;
-
-export const baseName = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
 
 /** `path` without `folder`, or as it is when it lies elsewhere. */
 export function relativeTo(folder: string | null, path: string): string {

@@ -1,4 +1,5 @@
-import { formatAge, formatSeconds, formatTime } from './format.ts';
+import { formatSpan } from '#shared/format.ts';
+import { formatAge, formatTime } from './format.ts';
 import { useNow } from './hooks.ts';
 
 export function Age({ time }: { time: number }) {
@@ -11,9 +12,9 @@ export function Age({ time }: { time: number }) {
 }
 
 export function Elapsed({ since }: { since: number }) {
-  return <span className="tabular-nums">{formatSeconds(useNow(1000) - since)}</span>;
+  return <span className="tabular-nums">{formatSpan(useNow(1000) - since)}</span>;
 }
 
 export function Countdown({ until }: { until: number }) {
-  return <span className="tabular-nums">{formatSeconds(until - useNow(1000))}</span>;
+  return <span className="tabular-nums">{formatSpan(until - useNow(1000))}</span>;
 }

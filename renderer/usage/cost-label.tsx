@@ -1,12 +1,12 @@
 import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { Change } from '#shared/contract/index.ts';
+import { formatCount } from '#shared/format.ts';
 import { formatCost, type Cost } from '#shared/prices.ts';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
 import { COST_NOTICE, type SessionCost, type TurnCost } from '#shared/usage.ts';
 import { call, feed } from '../state/connection.ts';
 import type { Loadable } from '../state/feed.ts';
-import { formatCount } from '../ui/format.ts';
 
 const useCosts = create<Record<string, Loadable<SessionCost> | undefined>>(() => ({}));
 

@@ -1,6 +1,5 @@
+import { DAY_MS } from '#shared/format.ts';
 import { cacheHitRate, groupRows, type UsageRow } from '#shared/usage.ts';
-
-const DAY_MS = 86_400_000;
 
 /** Bars any thinner could not be seen. The table has every day. */
 export const CHARTED_DAYS = 366;

@@ -1,5 +1,6 @@
 import { clsx } from 'clsx';
-import { formatLeft, formatReset, formatSpan, leftIn, windowName } from '#shared/quota.ts';
+import { formatSpan } from '#shared/format.ts';
+import { formatLeft, formatReset, leftIn, windowName } from '#shared/quota.ts';
 import type { Quota, QuotaBucket, QuotaGroup } from '#shared/quota.ts';
 import { formatTime } from '../ui/format.ts';
 import { useNow } from '../ui/hooks.ts';

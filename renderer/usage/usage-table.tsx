@@ -1,8 +1,9 @@
 import { useState } from 'react';
+import { formatCount } from '#shared/format.ts';
 import { formatHitRate, groupRows, type Grouping, type Tally, type UsageRow } from '#shared/usage.ts';
 import { Button } from '../ui/button.tsx';
 import { Segments } from '../ui/fields.tsx';
-import { formatCompact, formatCount } from '../ui/format.ts';
+import { formatCompact } from '../ui/format.ts';
 import { Section } from '../ui/layout.tsx';
 import { CostLabel } from './cost-label.tsx';
 import { formatDay } from './days.ts';

@@ -1,5 +1,6 @@
 import { ChartColumn, Download } from 'lucide-react';
 import { useState } from 'react';
+import { formatCount, plural } from '#shared/format.ts';
 import { hasEnded } from '#shared/sessions.ts';
 import { COST_NOTICE, groupRows, totalOf, usageCsv, type Tally, type UsageReport } from '#shared/usage.ts';
 import { Page, View } from '../shell/view.tsx';
@@ -8,7 +9,7 @@ import type { Source } from '../state/feed.ts';
 import { useSource } from '../state/use-source.ts';
 import { Button } from '../ui/button.tsx';
 import { Segments } from '../ui/fields.tsx';
-import { formatCompact, formatCount, plural } from '../ui/format.ts';
+import { formatCompact } from '../ui/format.ts';
 import { Empty, InlineError, Pending } from '../ui/states.tsx';
 import { attempt } from '../ui/toast.tsx';
 import { Charts } from './charts.tsx';

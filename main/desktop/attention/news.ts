@@ -1,11 +1,11 @@
 import type { Change } from '#shared/contract/index.ts';
 import type { Card } from '#shared/history.ts';
 import type { Request } from '#shared/requests.ts';
-import type { Turn, TurnStatus } from '#shared/sessions.ts';
+import { STATUS_WORDS, type Turn, type TurnStatus } from '#shared/sessions.ts';
 import { conversationPlace, HOME, isSamePlace, NEEDS_YOU, sessionPlace } from '../places.ts';
-import { oneLine } from '../plain-text.ts';
+import { redactedLine } from '../plain-text.ts';
 import type { Activity } from './activity.ts';
-import { describeRequest, folderName, projectName, STATUS_WORDS } from './words.ts';
+import { describeRequest, folderName, projectName } from './words.ts';
 
 /** One thing that happened. */
 export interface News {
@@ -158,10 +158,12 @@ export function announce(burst: News[], audience: Audience): Announcement | null
   };
   const [place] = first.places;
   if (news.length === 1) {
-    const body = [oneLine(first.task, 60), oneLine(first.detail, 160)].filter(Boolean).join('\n');
+    const body = [redactedLine(first.task, 60), redactedLine(first.detail, 160)].filter(Boolean).join('\n');
     return { ...shared, title: `${first.project}: ${first.what}`, body, place };
   }
-  const lines = news.slice(0, LISTED).map(({ project, what, task }) => `${project}: ${what} · ${oneLine(task, 40)}`);
+  const lines = news
+    .slice(0, LISTED)
+    .map(({ project, what, task }) => `${project}: ${what} · ${redactedLine(task, 40)}`);
   if (news.length > LISTED) lines.push(`and ${news.length - LISTED} more`);
   const overview = requestIds.length > 0 ? NEEDS_YOU : HOME;
   const isOnePlace = news.every(({ places }) => places[0] === place);

@@ -1,11 +1,11 @@
 import { COMMANDS, type CommandId } from '#shared/commands.ts';
 import { quotaLines } from '#shared/quota.ts';
 import type { Request } from '#shared/requests.ts';
-import { hasEnded, type Session } from '#shared/sessions.ts';
+import { hasEnded, STATUS_WORDS, type Session } from '#shared/sessions.ts';
 import { HOME, NEEDS_YOU, sessionPlace } from '../places.ts';
-import { oneLine } from '../plain-text.ts';
+import { redactedLine } from '../plain-text.ts';
 import type { Activity } from './activity.ts';
-import { describeRequest, projectName, STATUS_WORDS } from './words.ts';
+import { describeRequest, projectName } from './words.ts';
 
 export type TrayAction =
   | { type: 'show'; place?: string }
@@ -31,7 +31,7 @@ const show = (label: string, place?: string): TrayItem => ({ label, action: { ty
 
 const command = (id: CommandId): TrayItem => ({ label: COMMANDS[id].title, action: { type: 'command', command: id } });
 
-const nameOf = (session: Session) => `${projectName(session)}: ${oneLine(session.title, LABEL)}`;
+const nameOf = (session: Session) => `${projectName(session)}: ${redactedLine(session.title, LABEL)}`;
 
 function section(label: string, items: TrayItem[], restAt: string): TrayItem[] {
   if (items.length === 0) return [];
@@ -41,7 +41,7 @@ function section(label: string, items: TrayItem[], restAt: string): TrayItem[] {
 
 function requestItem(request: Request, session: Session | undefined): TrayItem {
   const { subject } = describeRequest(request);
-  const shown = oneLine(subject, LABEL);
+  const shown = redactedLine(subject, LABEL);
   const answer = (label: string, choice: 'allow' | 'deny'): TrayItem => ({
     label,
     action: { type: 'answer', requestId: request.id, choice },
@@ -72,7 +72,7 @@ function recentItems({ sessions }: Activity): TrayItem[] {
 
 function quotaItems({ quota }: Activity, now: number): TrayItem[] {
   if (!quota) return [];
-  const lines = quotaLines(quota, now).map((line) => ({ label: oneLine(line, 120) }));
+  const lines = quotaLines(quota, now).map((line) => ({ label: redactedLine(line, 120) }));
   return [{ label: 'Quota', items: [...lines, 'separator', command('usage')] }, 'separator'];
 }
 

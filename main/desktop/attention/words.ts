@@ -1,24 +1,12 @@
+import { baseName } from '#shared/format.ts';
 import type { Request } from '#shared/requests.ts';
-import type { Session, TurnStatus } from '#shared/sessions.ts';
-import { oneLine } from '../plain-text.ts';
-
-export const STATUS_WORDS: Record<TurnStatus, string> = {
-  queued: 'Queued',
-  running: 'Running',
-  completed: 'Completed',
-  denied: 'Denied',
-  failed: 'Failed',
-  cancelled: 'Stopped',
-  timeout: 'Timed out',
-  interrupted: 'Interrupted',
-};
+import { projectOf, type Session } from '#shared/sessions.ts';
+import { redactedLine } from '../plain-text.ts';
 
 export const folderName = (folder: string | null): string =>
-  oneLine(folder?.split(/[\\/]/).findLast(Boolean) ?? 'No folder', 30);
+  redactedLine(folder === null ? 'No folder' : baseName(folder), 30);
 
-/** A session without a project works in a scratch folder that is named after it. */
-export const projectName = (session: Session | undefined): string =>
-  folderName(session && !session.project.endsWith(session.id) ? session.project : null);
+export const projectName = (session: Session | undefined): string => folderName(session ? projectOf(session) : null);
 
 export function describeRequest(request: Request): { need: string; subject: string } {
   switch (request.kind) {
@@ -30,5 +18,3 @@ export function describeRequest(request: Request): { need: string; subject: stri
       return { need: 'Trust this folder?', subject: request.folder };
   }
 }
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

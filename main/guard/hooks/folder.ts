@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'no
 import { join, relative } from 'node:path';
 import type { DriverKind } from '#shared/sessions.ts';
 import { hooksFile } from '../../agy/hook-protocol.ts';
-import { makePrivateDir } from '../../core/paths.ts';
+import { makePrivateDir } from '../../system/paths.ts';
 import { relayFor } from './relay-command.ts';
 import type { HookChannel } from './server.ts';
 

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quoteForSh } from '#shared/shell-quote.ts';
 import { HOOK_SECONDS, writeHookReply, type HookEvent } from '../../agy/hook-protocol.ts';
 import { entryPath } from '../../entries.ts';
 import type { HookChannel } from './server.ts';
@@ -9,8 +10,6 @@ const DENIAL = JSON.stringify(
     reason: 'Gimbal, which supervises this session, cannot be reached. Stop and tell the user.',
   }),
 );
-
-const forSh = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
 const forCmd = (text: string) => `"${text.replaceAll('%', '%%')}"`;
 
@@ -44,13 +43,13 @@ export function relayFor(
   }
 
   const withCurl = (path: string, event: HookEvent) =>
-    `${forSh(path)} -q -sf --noproxy '*' -m ${HOOK_SECONDS[event] - 5} --unix-socket ${forSh(channel.socket)} ` +
-    `-H ${forSh(`@${headerFile}`)} -H Expect: --data-binary @- http://localhost/${event}`;
-  const withRuntime = (event: HookEvent) => `ELECTRON_RUN_AS_NODE=1 ${runtime.map(forSh).join(' ')} ${event}`;
+    `${quoteForSh(path)} -q -sf --noproxy '*' -m ${HOOK_SECONDS[event] - 5} --unix-socket ${quoteForSh(channel.socket)} ` +
+    `-H ${quoteForSh(`@${headerFile}`)} -H Expect: --data-binary @- http://localhost/${event}`;
+  const withRuntime = (event: HookEvent) => `ELECTRON_RUN_AS_NODE=1 ${runtime.map(quoteForSh).join(' ')} ${event}`;
   return {
     files,
     // All of it is in the command, so that it still denies after the folder is gone.
     commandFor: (event) =>
-      `answer=$(${curl ? withCurl(curl, event) : withRuntime(event)} 2>/dev/null) && [ -n "$answer" ] || answer=${forSh(DENIAL)}; printf '%s\\n' "$answer"`,
+      `answer=$(${curl ? withCurl(curl, event) : withRuntime(event)} 2>/dev/null) && [ -n "$answer" ] || answer=${quoteForSh(DENIAL)}; printf '%s\\n' "$answer"`,
   };
 }

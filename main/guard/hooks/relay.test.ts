@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scratchDir } from '../../../testing/scratch.ts';
-import { findOnPath } from '../../agy/locate.ts';
+import { findOnPath } from '../../system/programs.ts';
 import { openAddedFolder } from './folder.ts';
 import { relayFor } from './relay-command.ts';
 import { HookServer } from './server.ts';

@@ -6,7 +6,7 @@ import { messageOf } from '#shared/errors.ts';
 import { parseObject } from '#shared/json.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { isHookEvent, readHook, writeHookReply, type Hook, type HookReply } from '../../agy/hook-protocol.ts';
-import { socketPath } from '../../core/paths.ts';
+import { socketPath } from '../../system/paths.ts';
 
 // An import would also load Node's whole HTTP client, at every start of the host.
 const { createServer } = process.getBuiltinModule('node:http');

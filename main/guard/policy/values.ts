@@ -16,7 +16,7 @@ export const startsUnknown = (value: string): boolean => value.startsWith(UNKNOW
 export const derivedFrom = (input: string): string => (input.includes(DOWNLOADED) ? DOWNLOADED : UNKNOWN);
 
 /** Turns `folder/*` into some of its files, for a step that does not lose them all. */
-export const someOf = (path: string): string => path.replace(/(^|\/)\.?\*(?=\/?$)/, `$&${SOME_NAME}`);
+export const someFilesOf = (path: string): string => path.replace(/(^|\/)\.?\*(?=\/?$)/, `$&${SOME_NAME}`);
 
 export const splitWords = (text: string): string[] => text.split(/\s+/).filter(Boolean);
 

@@ -1,5 +1,5 @@
 import type { ExportHead } from '#shared/handoff-export.ts';
-import { code, onOneLine } from '#shared/handoff-markdown.ts';
+import { code, onOneLine } from '#shared/markdown.ts';
 import { pathShortener, scrubber, type Places } from '#shared/handoff-scrub.ts';
 import { BUDGET, estimateTokens, RECORD_HEADING, type RecordHandoff } from '#shared/handoff.ts';
 import { redact } from '#shared/redact.ts';

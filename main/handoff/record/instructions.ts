@@ -1,4 +1,4 @@
-import { fenced, onOneLine } from '#shared/handoff-markdown.ts';
+import { fenced, onOneLine } from '#shared/markdown.ts';
 import { isRecordHandoff } from '#shared/handoff.ts';
 import type { Instruction } from './facts.ts';
 import type { Piece, Section } from './layout.ts';

@@ -1,5 +1,5 @@
 // The sections that say where the work stands. `clean` redacts and shortens paths, and always runs before a cut.
-import { code, fenced, onOneLine } from '#shared/handoff-markdown.ts';
+import { code, fenced, onOneLine } from '#shared/markdown.ts';
 import type { MissedCommit } from '#shared/history.ts';
 import type { CommandRun, Facts } from './facts.ts';
 import type { Piece, Section } from './layout.ts';

@@ -1,6 +1,6 @@
+import { oneLine } from '#shared/format.ts';
 import type { Breakdown, SkillUse, VolumeCategory, Weight } from '#shared/history.ts';
 import { toolCategory, toolSubject, type ToolCategory } from '#shared/tools.ts';
-import { oneLine } from '../formats/content.ts';
 import { uncutBytes } from '../formats/line.ts';
 import { withLines, type ReadLine } from '../formats/reading.ts';
 import type { Entry } from '../formats/entry.ts';

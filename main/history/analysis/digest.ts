@@ -1,10 +1,11 @@
 import { basename } from 'node:path';
+import { oneLine, plural } from '#shared/format.ts';
 import type { Product } from '#shared/history.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { addUsage, type Usage } from '#shared/steps.ts';
 import { subagentsFromArgs } from '#shared/tools.ts';
 import type { Annotation } from '../formats/annotation.ts';
-import { oneLine, readNotice, readObjective, readPrompt } from '../formats/content.ts';
+import { readNotice, readObjective, readPrompt } from '../formats/content.ts';
 import type { Placement } from '../formats/database.ts';
 import { isUsersPrompt, type Entry } from '../formats/entry.ts';
 import { PREVIEW_LENGTH } from '../formats/side-files.ts';
@@ -39,8 +40,6 @@ export interface Digest extends Placement {
   skipped: string[];
   headMissing: boolean;
 }
-
-const plural = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function flawsOf(reading: Reading): Pick<Digest, 'badLines' | 'skipped'> {
   const skipped = [...reading.problems, ...(reading.database?.problems ?? [])];

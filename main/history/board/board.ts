@@ -1,10 +1,10 @@
+import { oneLine } from '#shared/format.ts';
 import { moreUrgent, type Card, type Project, type SubagentNode, type Summary } from '#shared/history.ts';
 import { addUsage, type Usage } from '#shared/steps.ts';
 import { driftOf, type FolderState } from '../../workspace/drift.ts';
 import type { Digest } from '../analysis/digest.ts';
 import { median, meterOf, tierOf } from '../analysis/health.ts';
 import { liveState } from '../analysis/live-state.ts';
-import { oneLine } from '../formats/content.ts';
 import type { Marks } from '../marks.ts';
 import { Family } from './family.ts';
 import type { Hints } from './hints.ts';

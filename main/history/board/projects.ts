@@ -1,6 +1,7 @@
+import { baseName } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
 import type { Digest } from '../analysis/digest.ts';
-import { folderKey, lastSegment, parentFolder } from '../formats/paths.ts';
+import { folderKey, parentFolder } from '../formats/paths.ts';
 import type { Hints } from './hints.ts';
 
 const NO_PROJECT = 'outside-of-project';
@@ -56,7 +57,7 @@ export class Projects {
       if (!id) {
         id = `folder:${key}`;
         ours.set(key, id);
-        this.all.push({ id, name: lastSegment(workspace), folders: [workspace], archived: false, registered: false });
+        this.all.push({ id, name: baseName(workspace), folders: [workspace], archived: false, registered: false });
       }
       for (const location of group) location.projectId = id;
     }

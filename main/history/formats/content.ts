@@ -73,13 +73,3 @@ export function readCommitHashes(content: string): string[] {
   }
   return hashes;
 }
-
-/** One line of at most `length` characters. */
-export function oneLine(text: string, length: number): string {
-  const flat = text
-    .trimStart()
-    .slice(0, length * 4)
-    .replaceAll(/\s+/g, ' ')
-    .trimEnd();
-  return flat.length <= length ? flat : `${flat.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
-}

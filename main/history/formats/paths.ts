@@ -29,7 +29,5 @@ export function folderKey(path: string): string {
   return key.endsWith('/') ? key : `${key}/`;
 }
 
-export const lastSegment = (path: string): string => path.split(/[\\/]/).findLast(Boolean) ?? path;
-
 export const parentFolder = (path: string): string =>
   path.slice(0, Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'), 0));

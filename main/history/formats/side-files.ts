@@ -1,12 +1,12 @@
 // Files that speak of many conversations at once: projects, prompt history and list caches.
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { baseName, oneLine } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
 import { asArray, asNumber, asObject, asString, parseObject, type JsonObject } from '#shared/json.ts';
-import { oneLine } from './content.ts';
 import { readPlacement, type Placement } from './database.ts';
 import { ForeignDatabase } from './foreign-database.ts';
-import { lastSegment, isAbsolutePath, uriToPath } from './paths.ts';
+import { isAbsolutePath, uriToPath } from './paths.ts';
 import { Message } from './protobuf.ts';
 import { listFolder, rootsOf, statDatabase, statFile, type FileRef } from './stores.ts';
 
@@ -50,7 +50,7 @@ function readProject(path: string): SideFacts {
     .map(uriToPath);
   const id = asString(json.id) ?? basename(path, '.json');
   const label = uriToPath(asString(json.name) || folders[0] || id);
-  const name = isAbsolutePath(label) ? lastSegment(label) : label;
+  const name = isAbsolutePath(label) ? baseName(label) : label;
   return {
     projects: [{ id, name, folders: [...new Set(folders)], archived: json.archived === true, registered: true }],
   };

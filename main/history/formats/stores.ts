@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync, type Stats } from 'node:fs';
 import { join, sep } from 'node:path';
-import { codeOf, messageOf } from '#shared/errors.ts';
+import { isMissing, messageOf } from '#shared/errors.ts';
 import type { Product } from '#shared/history.ts';
 
 export interface Root {
@@ -28,8 +28,6 @@ export function fileRef(path: string, stats: Stats): FileRef {
   return { path, size: stats.size, mtime: stats.mtimeMs, inode: stats.ino };
 }
 
-const isAbsent = (error: unknown) => codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR';
-
 /** A file that cannot even be looked at is taken to exist when its `owner`, a conversation's folder, does. */
 export function statFile(path: string, owner?: string): FileRef | undefined {
   try {
@@ -37,7 +35,7 @@ export function statFile(path: string, owner?: string): FileRef | undefined {
     return stats && fileRef(path, stats);
   } catch (error) {
     // Whoever goes on to read it meets the same error, and reports it.
-    return owner && !isAbsent(error) && existsSync(owner) ? { path, size: 1, mtime: 0, inode: 0 } : undefined;
+    return owner && !isMissing(error) && existsSync(owner) ? { path, size: 1, mtime: 0, inode: 0 } : undefined;
   }
 }
 
@@ -52,7 +50,7 @@ export function listFolder(dir: string, problems: string[]): string[] {
   try {
     return readdirSync(dir);
   } catch (error) {
-    if (!isAbsent(error)) problems.push(`${dir} could not be listed: ${messageOf(error)}`);
+    if (!isMissing(error)) problems.push(`${dir} could not be listed: ${messageOf(error)}`);
     return [];
   }
 }

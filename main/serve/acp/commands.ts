@@ -2,6 +2,7 @@ import type { AvailableCommand, ContentBlock } from '@agentclientprotocol/sdk/un
 import type { SlashCommand } from '#shared/agy.ts';
 import { CONTEXT_LEVELS } from '#shared/contract/doors.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
+import { formatCount } from '#shared/format.ts';
 import { formatCost } from '#shared/prices.ts';
 import { quotaLines } from '#shared/quota.ts';
 import { HOW_TO_AUTOMATE } from '#shared/settings.ts';
@@ -17,16 +18,16 @@ interface Command {
   run: ((thread: OpenThread, argument: string) => Promise<string> | string) | null;
 }
 
-const count = (tokens: number) => tokens.toLocaleString('en');
-
 const bullets = (lines: string[]) => lines.map((line) => `- ${line}`).join('\n');
 
 const describeUsage = (usage: Usage | null | undefined) =>
-  usage ? `${count(usage.input)} in, ${count(usage.cacheRead)} cached, ${count(usage.output)} out` : 'unknown';
+  usage
+    ? `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`
+    : 'unknown';
 
 function describeContext({ state }: OpenThread): string {
   const context = state.session?.context;
-  return context ? `${count(context.used)} of ${count(context.size)} tokens` : 'unknown';
+  return context ? `${formatCount(context.used)} of ${formatCount(context.size)} tokens` : 'unknown';
 }
 
 async function clear(thread: OpenThread): Promise<string> {

@@ -8,7 +8,7 @@ import { GimbalError } from '#shared/errors.ts';
 import { LIMITS } from '#shared/limits.ts';
 import { clipMiddle } from '#shared/tool-output.ts';
 import { VERSION } from '#shared/version.ts';
-import { findOnPath } from '../../agy/locate.ts';
+import { findOnPath } from '../../system/programs.ts';
 import { within } from '../../system/timing.ts';
 import { report } from '../door-link.ts';
 import type { OpenThread } from './open-thread.ts';

@@ -4,7 +4,7 @@ import { createServer, type Server, type Socket } from 'node:net';
 import type { ClientCapabilities } from '@agentclientprotocol/sdk/unstable';
 import { EDITOR_SERVER, EDITOR_TOOLS, type EditorTool } from '#shared/contract/doors.ts';
 import type { McpServer } from '#shared/mcp-servers.ts';
-import { dataDirOf, socketPath } from '../../core/paths.ts';
+import { dataDirOf, socketPath } from '../../system/paths.ts';
 import { directCommand, thisInstallation } from '../../doors/launcher.ts';
 import type { OpenThread } from './open-thread.ts';
 

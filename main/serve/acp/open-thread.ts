@@ -1,6 +1,7 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { Thread } from '#shared/contract/doors.ts';
 import type { CallFunction, Change, Input } from '#shared/contract/index.ts';
+import { toFailure } from '#shared/errors.ts';
 import type { McpServer } from '#shared/mcp-servers.ts';
 import type { Model } from '#shared/models.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
@@ -175,7 +176,10 @@ export class OpenThread {
 
   async #showImages(messageId: string, { images = [] }: StepOf<'message'>): Promise<void> {
     for (const { id, name, mimeType } of images) {
-      const url = await this.call('images.read', { imageId: id }).catch(() => null);
+      const url = await this.call('images.read', { imageId: id }).catch((error: unknown) => {
+        if (toFailure(error).kind === 'not_found') return null;
+        throw error;
+      });
       if (url === null) this.chat.user(messageId, { type: 'text', text: `\n[The image ${name} is no longer kept.]` });
       else this.chat.user(messageId, { type: 'image', mimeType, data: url.slice(url.indexOf(',') + 1) });
     }

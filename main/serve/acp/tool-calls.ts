@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk/unstable';
+import { oneLine } from '#shared/format.ts';
 import { asNumber, type JsonObject } from '#shared/json.ts';
 import type { FileDiff, StepOf, ToolStatus } from '#shared/steps.ts';
 import { diffsFromArgs, toolCategory, toolPath, toolSubject, type ToolCategory } from '#shared/tools.ts';
 import { asBuiltIn } from '../../doors/editor-route.ts';
-import { oneLine } from '../cli/live-view.ts';
 import { fenced } from './editor.ts';
 
 const LOOKS: Partial<Record<ToolCategory, { kind: ToolKind; verb?: string }>> = {

@@ -1,5 +1,6 @@
 import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable';
 import { GimbalError } from '#shared/errors.ts';
+import { formatCount } from '#shared/format.ts';
 import { checkImageCount } from '#shared/limits.ts';
 import type { Turn } from '#shared/sessions.ts';
 import { HOW_TO_AUTOMATE } from '#shared/settings.ts';
@@ -141,7 +142,7 @@ export class Turns {
       return;
     }
     if (!(await this.#canCompact())) return;
-    const past = `The context holds ${used.toLocaleString('en')} tokens, past the level of ${state.contextLevel}.`;
+    const past = `The context holds ${formatCount(used)} tokens, past the level of ${state.contextLevel}.`;
     if ((await call('settings.get', {})).automation) {
       chat.say(`${past} Compacting it first.`);
       const { status, error } = await this.#run('/compact', [], stop);

@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../../testing/command.ts';
 import { command, playing, write } from '../../../testing/gimbal.ts';
-import { findOnPath } from '../../agy/locate.ts';
 import { entryPath } from '../../entries.ts';
+import { findOnPath } from '../../system/programs.ts';
 import { commandLine as joinWords } from './guard-commands.ts';
 import { parseDuration } from './inputs.ts';
 

@@ -1,9 +1,9 @@
 import { appendFile, writeFile } from 'node:fs/promises';
-import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { LIVE_NOTICE, type CheckStatus, type DoctorReport } from '#shared/doctor.ts';
 import { codeOf, GimbalError } from '#shared/errors.ts';
 import { table, type Cli } from './cli.ts';
+import { confirm, hasTerminal } from './inputs.ts';
 
 const MARKS: Record<CheckStatus, string> = { pass: 'ok', warn: 'WARN', fail: 'FAIL', skip: 'skip' };
 
@@ -23,18 +23,14 @@ function describe({ checks, fixPrompt }: DoctorReport): string {
   return `${table(rows)}\n\n${fixPrompt ? 'With --fix-prompt this becomes a prompt for a coding agent.' : 'All is well.'}`;
 }
 
-async function confirm(cli: Cli): Promise<void> {
-  if (!process.stdin.isTTY) throw new GimbalError('usage', `${LIVE_NOTICE} Add --yes to confirm.`);
+async function confirmLive(cli: Cli): Promise<void> {
+  if (!hasTerminal()) throw new GimbalError('usage', `${LIVE_NOTICE} Add --yes to confirm.`);
   cli.note(LIVE_NOTICE);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl+C and Ctrl+D reject the question.
-  const typed = await terminal.question('Run it? [y]es, [N]o: ').catch(() => '');
-  terminal.close();
-  if (!/^y(?:es)?$/i.test(typed.trim())) throw new GimbalError('cancelled', 'The live test was not run.');
+  if (!(await confirm('Run it?'))) throw new GimbalError('cancelled', 'The live test was not run.');
 }
 
 async function runLive(cli: Cli, { yes, model, save }: Options): Promise<DoctorReport> {
-  if (!yes) await confirm(cli);
+  if (!yes) await confirmLive(cli);
   // A file that cannot be written should show before any quota is spent.
   if (save !== undefined) {
     await appendFile(save, '', { mode: 0o600 }).catch((error: unknown) => {

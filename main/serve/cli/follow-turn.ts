@@ -1,19 +1,18 @@
 import type { Change } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
+import { formatCount, formatDuration } from '#shared/format.ts';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
 import type { Cli } from './cli.ts';
 import { LiveView } from './live-view.ts';
 import { TerminalAsker } from './terminal-asker.ts';
 
-const count = (tokens: number) => tokens.toLocaleString('en');
-
 function closingLines(turn: Turn): string[] {
   const { status, error, usage, model, startedAt, endedAt, check, guard, sessionId } = turn;
   const facts = [
     turn.held ? `held: "gimbal sessions release ${sessionId}" sends it` : status,
-    startedAt !== null && endedAt !== null && `${((endedAt - startedAt) / 1000).toFixed(1)} s`,
+    startedAt !== null && endedAt !== null && formatDuration(endedAt - startedAt),
     model.effective ?? model.requested,
-    usage && `${count(usage.input)} in, ${count(usage.cacheRead)} cached, ${count(usage.output)} out`,
+    usage && `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`,
     guard !== 'full' && `guard ${guard}`,
   ];
   const lines = [

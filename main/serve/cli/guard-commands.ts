@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { Argument, type Command } from 'commander';
 import type { RuleSet } from '#shared/contract/guard.ts';
+import { oneLine } from '#shared/format.ts';
 import { BUILT_IN_RULES } from '#shared/guard-rules.ts';
 import type { Decision, Mode, UserRule } from '#shared/guard.ts';
+import { quoteForSh } from '#shared/shell-quote.ts';
 import { table, type Cli } from './cli.ts';
 import { modeOption, parseCount, readText } from './inputs.ts';
-import { oneLine } from './live-view.ts';
 
 const SHELL_OPERATOR = /^(?:&&|\|\||[|;&]|\d?>>?|<)$/;
 
@@ -14,7 +15,7 @@ export function commandLine(words: string[]): string {
   const needsQuotes = (word: string) => !SHELL_OPERATOR.test(word) && (word === '' || /[\s'"\\;&|<>()#]/.test(word));
   return words.length === 1
     ? words.join()
-    : words.map((word) => (needsQuotes(word) ? `'${word.replaceAll("'", String.raw`'\''`)}'` : word)).join(' ');
+    : words.map((word) => (needsQuotes(word) ? quoteForSh(word) : word)).join(' ');
 }
 
 function printRules(cli: Cli, { disabled, user }: RuleSet): void {

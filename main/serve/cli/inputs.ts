@@ -1,10 +1,11 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { createInterface } from 'node:readline/promises';
 import { InvalidArgumentError, Option } from 'commander';
 import { codeOf, GimbalError } from '#shared/errors.ts';
 import { MODES } from '#shared/guard.ts';
 import { checkImageCount, checkImageSize, checkPromptSize } from '#shared/limits.ts';
-import type { Cli } from './cli.ts';
+import { plain, type Cli } from './cli.ts';
 
 export const modeOption = (): Option =>
   new Option('--mode <mode>', "what agy may do unasked (default: the project's)").choices(MODES);
@@ -60,4 +61,16 @@ export async function attachImages(cli: Pick<Cli, 'call'>, files: string[]): Pro
   for (const file of files)
     ids.push((await cli.call('images.add', { name: basename(file), base64: await readImage(file) })).id);
   return ids;
+}
+
+export const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
+
+/** With no terminal, the answer is no. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!hasTerminal()) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((settle) => terminal.once('close', () => settle('')));
+  const answer = await Promise.race([terminal.question(`${plain(question)} [y/N] `).catch(() => ''), closed]);
+  terminal.close();
+  return /^y(?:es)?$/i.test(answer.trim());
 }

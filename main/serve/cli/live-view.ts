@@ -1,43 +1,8 @@
 import type { Change } from '#shared/contract/index.ts';
 import type { Turn } from '#shared/sessions.ts';
-import type { Step, StepOf, ToolStatus } from '#shared/steps.ts';
+import type { Step, StepOf } from '#shared/steps.ts';
+import { describeStep } from '../step-text.ts';
 import { plain, type Cli } from './cli.ts';
-
-const MARKS: Record<ToolStatus, string> = { running: '▸', done: '✓', failed: '✗', denied: '⊘', interrupted: '■' };
-
-export const oneLine = (text: string, width = 100): string => {
-  const line = text.replaceAll(/\s+/g, ' ').trim();
-  return line.length > width ? `${line.slice(0, width - 1).toWellFormed()}…` : line;
-};
-
-function describeCall(step: StepOf<'tool' | 'subagent'>): string {
-  const subject = step.kind === 'tool' ? step.subject : step.agents.map(({ role }) => role).join(', ');
-  const notes = [
-    step.status !== 'done' && step.status !== 'running' && step.status,
-    step.kind === 'tool' && step.exitCode && `exit ${step.exitCode}`,
-    step.status === 'denied' && step.ruling && `${step.ruling.rule}: ${step.ruling.reason}`,
-  ].filter(Boolean);
-  return `${MARKS[step.status]} ${step.name} ${oneLine(subject)}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
-}
-
-/** A step in the words of a terminal. */
-export function describeStep(step: Step): string {
-  switch (step.kind) {
-    case 'message':
-      return step.role === 'agent' ? step.text.trimEnd() : `${step.role === 'user' ? '>' : '·'} ${step.text.trimEnd()}`;
-    case 'thought':
-      return `· thinking: ${oneLine(step.text)}`;
-    case 'tool':
-    case 'subagent':
-      return describeCall(step);
-    case 'compaction':
-      return '· context compacted';
-    case 'error':
-      return `${step.severity}: ${step.text}`;
-    case 'unknown':
-      return `? unknown to Gimbal: ${step.label}`;
-  }
-}
 
 /** Shows one turn as it happens: the reply on stdout, all else on stderr. With `--json` it shows only warnings. */
 export class LiveView {

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
+import { oneLine } from '#shared/format.ts';
 import type { Mode } from '#shared/guard.ts';
 import { DRIVER_CHOICES, type DriverChoice, type Turn } from '#shared/sessions.ts';
+import { describeStep } from '../step-text.ts';
 import { table, type Cli } from './cli.ts';
 import { followTurn, reportTurn } from './follow-turn.ts';
-import { attachImages, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
-import { describeStep, oneLine } from './live-view.ts';
+import { attachImages, hasTerminal, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
 
 interface TurnFlags {
   model?: string;
@@ -24,8 +25,6 @@ interface RunFlags extends TurnFlags {
   worktree?: boolean;
   conversation?: string;
 }
-
-const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
 
 function withTurnFlags(command: Command): Command {
   return command

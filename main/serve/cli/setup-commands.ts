@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { groupByFamily } from '#shared/models.ts';
 import { AUTOMATION_NOTICE, SETTING_KEYS, SETTINGS, settingKey, type SettingKey } from '#shared/settings.ts';
-import { dataDirOf, fullProgramPath } from '../../core/paths.ts';
+import { dataDirOf, fullProgramPath } from '../../system/paths.ts';
 import { table, type Cli } from './cli.ts';
 
 /** Reads what was typed as the setting's own type. What does not fit is passed on as text, for the host to refuse. */

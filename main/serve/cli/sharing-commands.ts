@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import { InvalidArgumentError, type Command } from 'commander';
 import { GimbalError } from '#shared/errors.ts';
+import { oneLine } from '#shared/format.ts';
 import type { ServerTransport, Sharing } from '#shared/sharing.ts';
 import { table, type Cli } from './cli.ts';
-
-const short = (text: string) => (text.length > 80 ? `${text.slice(0, 79)}…` : text);
 
 function printFolders(cli: Cli, { folders }: Sharing): void {
   const blocks = folders.map(({ path, include, skills, problem }) => {
@@ -12,7 +11,7 @@ function printFolders(cli: Cli, { folders }: Sharing): void {
       '',
       skill.name,
       skill.shared ? 'shared' : '-',
-      skill.problem ?? short(skill.description),
+      skill.problem ?? oneLine(skill.description, 80),
     ]);
     return [`${path} (${include.join(' ') || 'nothing'})`, problem, table(rows)].filter(Boolean).join('\n');
   });
@@ -27,7 +26,7 @@ function addSkillCommands(program: Command, cli: Cli): void {
     .option('--cwd <folder>', 'the project', '.')
     .action(async ({ cwd }: { cwd: string }) => {
       const found = await cli.call('skills.list', { folder: resolve(cwd) });
-      const rows = found.map(({ name, source, description }) => [name, source, short(description)]);
+      const rows = found.map(({ name, source, description }) => [name, source, oneLine(description, 80)]);
       cli.print(found, () =>
         rows.length > 0 ? table([['SKILL', 'FROM', 'DESCRIPTION'], ...rows]) : 'agy sees no skill.',
       );

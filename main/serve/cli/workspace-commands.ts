@@ -1,33 +1,20 @@
 import { resolve } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
 import { GimbalError } from '#shared/errors.ts';
+import { formatCount, formatDuration, oneLine, plural } from '#shared/format.ts';
 import type { Mode } from '#shared/guard.ts';
 import { formatCost } from '#shared/prices.ts';
 import { receiptMarkdown } from '#shared/receipts-markdown.ts';
-import { describeSize, plural, REVIEWS, type Comparison, type PlannedFile, type Review } from '#shared/receipts.ts';
+import { describeSize, REVIEWS, type Comparison, type PlannedFile, type Review } from '#shared/receipts.ts';
 import type { Request } from '#shared/requests.ts';
 import { totalTokens } from '#shared/steps.ts';
-import { plain, table, type Cli } from './cli.ts';
-import { attachImages, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
-import { oneLine } from './live-view.ts';
+import { table, type Cli } from './cli.ts';
+import { attachImages, confirm, hasTerminal, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
 import { TerminalAsker } from './terminal-asker.ts';
 
 const collect = (value: string, values?: string[]) => [...(values ?? []), value];
 
 const turnOption = () => new Option('--turn <n>', 'which turn, from 1 (default: the last)').argParser(parseCount);
-
-const hasTerminal = () => Boolean(process.stdin.isTTY && process.stderr.isTTY);
-
-/** With no terminal, the answer is no. */
-async function confirm(question: string): Promise<boolean> {
-  if (!hasTerminal()) return false;
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((settle) => terminal.once('close', () => settle('')));
-  const answer = await Promise.race([terminal.question(`${plain(question)} [y/N] `).catch(() => ''), closed]);
-  terminal.close();
-  return /^y(?:es)?$/i.test(answer.trim());
-}
 
 /** Pins the turn down, so that what is confirmed is what was previewed. */
 async function whichTurn(cli: Cli, sessionId: string, number: number | undefined) {
@@ -161,8 +148,8 @@ function reportComparison(cli: Cli, comparison: Comparison): void {
     status,
     check?.status ?? 'none',
     size ? describeSize(size) : 'unknown',
-    durationMs === null ? 'unknown' : `${(durationMs / 1000).toFixed(1)} s`,
-    usage ? totalTokens(usage).toLocaleString('en') : 'unknown',
+    durationMs === null ? 'unknown' : formatDuration(durationMs),
+    usage ? formatCount(totalTokens(usage)) : 'unknown',
     formatCost(cost),
   ]);
   cli.print(comparison, () =>

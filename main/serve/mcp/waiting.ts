@@ -1,9 +1,10 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { CallFunction } from '#shared/contract/index.ts';
+import { oneLine } from '#shared/format.ts';
 import { hasEnded, type Session, type Turn } from '#shared/sessions.ts';
 import { within } from '../../system/timing.ts';
-import { describeStep, oneLine } from '../cli/live-view.ts';
+import { describeStep } from '../step-text.ts';
 import { clip, scrubberFor, showCheck, shownCheck, usage } from './output.ts';
 import { type Toolkit } from './toolkit.ts';
 

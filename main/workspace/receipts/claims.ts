@@ -1,5 +1,6 @@
-import { onOneLine } from '#shared/handoff-markdown.ts';
-import { someOf, type Finding } from '#shared/receipts.ts';
+import { someOf } from '#shared/format.ts';
+import { onOneLine } from '#shared/markdown.ts';
+import type { Finding } from '#shared/receipts.ts';
 import type { CheckResult } from '#shared/sessions.ts';
 import type { Step, StepOf } from '#shared/steps.ts';
 import { lastReply } from '../../sessions/turn-summary.ts';

@@ -1,5 +1,6 @@
 import { GimbalError } from '#shared/errors.ts';
-import { plural, type Receipt, type Review, type Stage } from '#shared/receipts.ts';
+import { plural } from '#shared/format.ts';
+import type { Receipt, Review, Stage } from '#shared/receipts.ts';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
 import type { Step } from '#shared/steps.ts';
 import type { Context } from '../context.ts';

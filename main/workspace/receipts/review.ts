@@ -1,6 +1,6 @@
 import type { Caller } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
-import { onOneLine } from '#shared/handoff-markdown.ts';
+import { onOneLine } from '#shared/markdown.ts';
 import type { FileComparison, LineComment } from '#shared/receipts.ts';
 import type { Turn } from '#shared/sessions.ts';
 import type { Context } from '../context.ts';

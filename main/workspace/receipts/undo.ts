@@ -1,5 +1,6 @@
 import { GimbalError } from '#shared/errors.ts';
-import { plural, someOf, type UndoResult } from '#shared/receipts.ts';
+import { plural, someOf } from '#shared/format.ts';
+import type { UndoResult } from '#shared/receipts.ts';
 import { existingFolder } from '../../system/folders.ts';
 import { refuseIfRunningIn, type Context } from '../context.ts';
 import type { HeldChange } from '../snapshots/changes.ts';

@@ -1,4 +1,5 @@
-import { plural, someOf, type Finding } from '#shared/receipts.ts';
+import { plural, someOf } from '#shared/format.ts';
+import type { Finding } from '#shared/receipts.ts';
 import type { HeldChange } from '../snapshots/changes.ts';
 import type { SnapshotStore } from '../snapshots/store.ts';
 

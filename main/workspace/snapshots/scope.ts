@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { homeOf } from '../../system/environment.ts';
+import { pathWithin } from '../../system/folders.ts';
 import { unlessMissing } from '../files.ts';
 import { Repository, splitNul } from '../repository.ts';
 
@@ -28,8 +29,8 @@ function stampOf(files: string[]): string {
 
 /** A session in the home folder must not take snapshots of its own snapshots. */
 function ruleAgainst(dataDir: string, folder: string, prefix: string): string {
-  const path = relative(folder, dataDir);
-  if (path.split(sep)[0] === '..' || isAbsolute(path)) return '';
+  const path = pathWithin(folder, dataDir);
+  if (path === null) return '';
   return `/${(prefix + path.replaceAll(sep, '/')).replaceAll(/[\\*?[ ]/g, String.raw`\$&`)}/`;
 }
 

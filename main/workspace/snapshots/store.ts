@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { execa } from 'execa';
 import { GimbalError } from '#shared/errors.ts';
-import { makePrivateDir } from '../../core/paths.ts';
+import { makePrivateDir } from '../../system/paths.ts';
 import { joinNul } from '../repository.ts';
 
 export const EMPTY_TREE = '4b825dc642cb6eb9a060e54bf8d69288fbee4904';

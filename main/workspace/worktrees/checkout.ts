@@ -4,7 +4,7 @@ import { basename, join, resolve } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import type { Session } from '#shared/sessions.ts';
-import { makePrivateDir } from '../../core/paths.ts';
+import { makePrivateDir } from '../../system/paths.ts';
 import { existingFolder } from '../../system/folders.ts';
 import { inBatches, parentsOf, statOf } from '../files.ts';
 import { joinNul, Repository, splitNul } from '../repository.ts';

@@ -7,7 +7,7 @@ import { addUsage } from '#shared/steps.ts';
 import type { Context } from '../context.ts';
 import { sessionChanges } from '../receipts/session-changes.ts';
 import { toWorktree, type WorktreeRecord } from './store.ts';
-import { projectOf, type StartInput, type Worktrees } from './worktrees.ts';
+import { requireProject, type StartInput, type Worktrees } from './worktrees.ts';
 
 /** Starts one session for each model, and returns the id that ties them together. */
 export async function startComparison(
@@ -16,7 +16,7 @@ export async function startComparison(
   { models, effort, ...task }: Omit<StartInput, 'model' | 'conversationId'> & { models: string[] },
   caller: Caller,
 ): Promise<string> {
-  projectOf(task);
+  requireProject(task);
   const install = await agy.install(caller.env);
   const ids = [];
   // A mistyped last model must not leave the first ones running.

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import type { Caller, Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
-import { plural, type ApplyResult, type Finding, type Worktree, type WorktreeOptions } from '#shared/receipts.ts';
+import { plural } from '#shared/format.ts';
+import type { ApplyResult, Finding, Worktree, WorktreeOptions } from '#shared/receipts.ts';
 import type { Turn } from '#shared/sessions.ts';
 import type { LiveSession } from '../../sessions/live-session.ts';
 import type { Sessions } from '../../sessions/sessions.ts';
@@ -21,7 +22,7 @@ export type StartInput = Parameters<Sessions['start']>[0];
 
 const placeOf = ({ project, path }: WorktreeRecord) => ({ project, cwd: path });
 
-export function projectOf({ cwd, conversationId }: Pick<StartInput, 'cwd' | 'conversationId'>): string {
+export function requireProject({ cwd, conversationId }: Pick<StartInput, 'cwd' | 'conversationId'>): string {
   if (conversationId !== undefined)
     throw new GimbalError('usage', 'A conversation that has begun cannot move to a worktree. Start a new one there.');
   if (cwd === null) throw new GimbalError('usage', 'A worktree needs a project. Choose a folder in a git repository.');
@@ -59,7 +60,7 @@ export class Worktrees {
 
   async start(input: StartInput, caller: Caller, comparisonId: string | null = null): Promise<Turn> {
     const { sessions, services } = this.#context;
-    const project = projectOf(input);
+    const project = requireProject(input);
     const { copy, setup } = this.options(project);
     let made: WorktreeRecord | undefined;
     try {

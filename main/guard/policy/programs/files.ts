@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Access } from '../places.ts';
 import type { Shell } from '../shell/shell.ts';
-import { UNKNOWN, setOf, someOf } from '../values.ts';
+import { UNKNOWN, setOf, someFilesOf } from '../values.ts';
 import { Options } from './options.ts';
 import type { Invocation, Program, Programs } from './program.ts';
 
@@ -58,7 +58,7 @@ function transfer({ name, args, shell }: Invocation): void {
   if (name === 'install' && options.has('-d')) return sources.forEach((path) => shell.touch('write', path));
   const target = options.value('-t --target-directory') ?? (sources.length > 1 ? sources.pop() : undefined);
   for (const source of sources) {
-    if (name === 'mv') shell.touch('delete', someOf(source));
+    if (name === 'mv') shell.touch('delete', someFilesOf(source));
     else shell.touch(options.has('-r -R -a --recursive --archive') ? 'read-tree' : 'read', source);
     if (target !== undefined) copyFile(source, target, shell);
   }
@@ -97,7 +97,7 @@ function patch({ args, shell }: Invocation): void {
 /** Apart from the rest because they read nothing: removing a link to a secret does not touch the secret. */
 export const DELETERS: Programs = {
   rmdir({ args, shell }) {
-    for (const path of new Options(args).operands) shell.touch('delete', someOf(path));
+    for (const path of new Options(args).operands) shell.touch('delete', someFilesOf(path));
   },
   'rm unlink rimraf trash trash-put srm': onOperands('delete'),
 };

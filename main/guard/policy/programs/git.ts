@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { quoteForSh } from '#shared/shell-quote.ts';
 import type { Shell } from '../shell/shell.ts';
 import { SOME_NAME, isUnknown, setOf, splitWords } from '../values.ts';
 import { storedAlias } from './git-aliases.ts';
@@ -125,7 +126,7 @@ function git(call: Invocation): string | void {
 
   const isBuiltIn = COMMON.has(subcommand) || CHANGES_REPOSITORY.has(subcommand);
   const alias = isBuiltIn ? undefined : (shell.get(`alias.${subcommand}`)?.[0] ?? storedAlias(subcommand, shell));
-  if (alias?.startsWith('!')) return shell.evaluate([alias.slice(1), ...args.map(quote)].join(' '));
+  if (alias?.startsWith('!')) return shell.evaluate([alias.slice(1), ...args.map(quoteForSh)].join(' '));
   if (alias && splitWords(alias)[0] !== subcommand) return shell.run(['git', ...splitWords(alias), ...args]);
 
   const options = new Options(args, valuedOptions(subcommand));
@@ -134,8 +135,6 @@ function git(call: Invocation): string | void {
   if (subcommand === 'config' && key.startsWith('alias.') && value) call.shell.set(key, [value]);
   return judgeGit({ subcommand, args, options, shell });
 }
-
-const quote = (word: string): string => `'${word.replaceAll("'", "'\\''")}'`;
 
 function judgeGit(call: GitCall): string | void {
   const { subcommand, args, options, shell } = call;

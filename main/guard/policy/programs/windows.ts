@@ -1,5 +1,5 @@
 import type { Access } from '../places.ts';
-import { DOWNLOADED, SOME_NAME, UNKNOWN, someOf, splitWords } from '../values.ts';
+import { DOWNLOADED, SOME_NAME, UNKNOWN, someFilesOf, splitWords } from '../values.ts';
 import { copyFile } from './files.ts';
 import { DOWNLOADERS } from './network.ts';
 import { byName, mentionAll, type Invocation, type Program, type Programs } from './program.ts';
@@ -68,7 +68,7 @@ const transfer = (isMove: boolean): Program =>
     const sources = [...parameters.paths];
     const target = parameters.get('destination destinationpath') ?? (sources.length > 1 ? sources.pop() : '.') ?? '.';
     for (const source of sources.length > 0 ? sources : [stdin]) {
-      if (isMove) shell.touch('delete', someOf(source));
+      if (isMove) shell.touch('delete', someFilesOf(source));
       else shell.touch('read-tree', source);
       copyFile(source, target, shell);
     }
@@ -126,7 +126,7 @@ export const WINDOWS_TOOLS: Programs = {
   'write-output write-host': ({ args }) => args.join(' '),
   'test-path': () => '',
   // What is left after a filter is some of the files, no longer all of them.
-  'where-object select-object': ({ stdin }) => someOf(stdin),
+  'where-object select-object': ({ stdin }) => someFilesOf(stdin),
   'select-string': cmdlet((parameters, { shell }) => {
     const skipsPattern = parameters.get('pattern') === undefined;
     mentionAll(shell, [parameters.get('path literalpath') ?? '', ...parameters.positional.slice(skipsPattern ? 1 : 0)]);

@@ -1,6 +1,6 @@
 import type { BraceExpansionPart, ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { forEachChild } from 'unbash';
-import { SOME_NAME, UNKNOWN, derivedFrom, isUnknown, someOf } from '../values.ts';
+import { SOME_NAME, UNKNOWN, derivedFrom, isUnknown, someFilesOf } from '../values.ts';
 import { matchesName } from '../wildcard.ts';
 import type { Shell } from './shell.ts';
 
@@ -137,7 +137,7 @@ function trim(value: string, operator: '#' | '##' | '%' | '%%', pattern: string)
   for (let step = 0; step <= value.length; step++) {
     const cut = operator === '#' || operator === '%%' ? step : value.length - step;
     const [head, tail] = [value.slice(0, cut), value.slice(cut)];
-    if (matchesName(pattern, fromStart ? head : tail)) return someOf(fromStart ? tail : head);
+    if (matchesName(pattern, fromStart ? head : tail)) return someFilesOf(fromStart ? tail : head);
   }
   return value;
 }

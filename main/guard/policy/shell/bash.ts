@@ -2,7 +2,7 @@ import type * as Syntax from 'unbash';
 import { parse } from 'unbash';
 import { GimbalError } from '#shared/errors.ts';
 import { LIMITS } from '#shared/limits.ts';
-import { UNKNOWN, someOf } from '../values.ts';
+import { UNKNOWN, someFilesOf } from '../values.ts';
 import { Expander } from './bash-words.ts';
 import { changesWhatRuns } from './environment.ts';
 import type { Shell } from './shell.ts';
@@ -114,7 +114,7 @@ function walkLoop(node: Syntax.For | Syntax.Select, items: string[] | undefined,
   for (const item of new Set(items?.length ? items : [UNKNOWN])) {
     const isLast = shell.findings.isBusy;
     shell.findings.spend(node.end - node.pos);
-    shell.set(node.name.value, [isLast ? UNKNOWN : someOf(item)]);
+    shell.set(node.name.value, [isLast ? UNKNOWN : someFilesOf(item)]);
     output += walk(node.body, stdin, shell);
     if (isLast) break;
   }

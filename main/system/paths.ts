@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
-import { homeOf } from '../system/environment.ts';
+import { homeOf } from './environment.ts';
 
 export function dataDirOf(env: Environment): string {
   if (env.GIMBAL_DATA_DIR) return resolve(env.GIMBAL_DATA_DIR);

@@ -1,11 +1,11 @@
 import { GimbalError } from '#shared/errors.ts';
 import type { JsonObject } from '#shared/json.ts';
 import { VERSION } from '#shared/version.ts';
-import { RpcPeer } from '../agy/acp/peer.ts';
-import { AgyChild } from '../agy/child.ts';
-import type { Launch } from '../agy/driver.ts';
-import { exitFailure } from '../agy/failures.ts';
-import { within } from '../system/timing.ts';
+import { RpcPeer } from './peer.ts';
+import { AgyChild } from '../child.ts';
+import type { Launch } from '../driver.ts';
+import { exitFailure } from '../failures.ts';
+import { within } from '../../system/timing.ts';
 
 const ANSWER_MS = 30_000;
 
