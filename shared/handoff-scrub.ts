@@ -50,5 +50,3 @@ export function scrubber(places: Places): <Value>(value: Value) => Value {
   const shorten = pathShortener(places);
   return (value) => redactDeep(value, (text) => shorten(redact(text.replaceAll(COLOUR, ''))));
 }
-
-export const scrub = <Value>(value: Value, places: Places): Value => scrubber(places)(value);

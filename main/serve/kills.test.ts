@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
@@ -68,6 +68,7 @@ test(
     const { env, agy, workspace, dataDir, killHost } = commandLine({ neverExit: true, ...playing(...actions) });
     const shown = { turns: new Map(), steps: new Map(), draft: '' };
     let prompts = 0;
+    for (const name of FILES) writeFileSync(join(workspace, name), 'task 0');
 
     for (const [round, [activity, permille]] of [...moments, ['last', 0]].entries()) {
       const { call, asked } = await attend(env, shown);
@@ -101,7 +102,8 @@ test(
       await sleep((ACTIVITIES[activity] * permille) / 1000);
       await killHost();
       if (activity !== 'undo') continue;
-      for (const name of readdirSync(workspace).filter((each) => FILES.includes(each))) {
+      // Each file is as the turn left it or as it was before: never missing, never half written.
+      for (const name of FILES) {
         expect(readFileSync(join(workspace, name), 'utf8')).toMatch(/^task \d+$/);
       }
     }

@@ -48,13 +48,16 @@ export class Trace {
 
   touch(step: Step): void {
     this.#changed.add(step);
-    this.#timer ??= setTimeout(() => {
-      try {
-        this.flush();
-      } catch (error) {
-        this.#deps.onWriteError(error);
-      }
-    }, FLUSH_MS - (Date.now() % FLUSH_MS));
+    this.#timer ??= setTimeout(
+      () => {
+        try {
+          this.flush();
+        } catch (error) {
+          this.#deps.onWriteError(error);
+        }
+      },
+      FLUSH_MS - (Date.now() % FLUSH_MS),
+    );
   }
 
   flush(): void {

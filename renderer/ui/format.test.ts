@@ -1,10 +1,5 @@
 import { expect, test } from 'vitest';
-import { formatDuration } from '#shared/format.ts';
 import { plainOutput, relativeTo, revealHidden, withTilde } from './format.ts';
-
-test('a duration that rounds up moves to the next unit', () => {
-  expect([12, 999.6, 9960, 59_700, 3_725_000].map(formatDuration)).toEqual(['12ms', '1.0s', '10s', '1m 0s', '1h 2m']);
-});
 
 test('a path is shortened only by a folder that holds it', () => {
   expect(relativeTo('/a/app', '/a/app/src/x.ts')).toBe('src/x.ts');

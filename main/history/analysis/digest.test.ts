@@ -196,9 +196,14 @@ describe('the short and the full file', () => {
 
   test('text comes from the full one, and the stores of several roots are merged', () => {
     const geminiDir = scratchDir();
-    writeTranscript(geminiDir, id, [prompt(0, 'a'), reply(1, 'cut'), prompt(2, 'b')], { root: 'antigravity-ide' });
-    writeTranscript(geminiDir, id, [prompt(0, 'a'), reply(1, 'whole')], { root: 'antigravity', ...FULL });
-    expect(readStored(geminiDir).digest).toMatchObject({ product: 'ide', lastReply: 'whole', counts: { steps: 3 } });
+    writeTranscript(geminiDir, id, [prompt(0, 'cut'), reply(1, 'a'), prompt(2, 'b')], { root: 'antigravity-ide' });
+    writeTranscript(geminiDir, id, [prompt(0, 'whole'), reply(1, 'a')], { root: 'antigravity', ...FULL });
+    expect(readStored(geminiDir).digest).toMatchObject({
+      product: 'ide',
+      firstPrompt: { text: 'whole' },
+      lastReply: null,
+      counts: { steps: 3 },
+    });
   });
 
   test('the older overview gives the steps that come before the transcripts', () => {

@@ -79,7 +79,11 @@ function textsOf(
     objective: objective ? oneLine(objective, PREVIEW_LENGTH) : null,
     firstPrompt: prompt(live.find(isRequest)),
     lastPrompt: prompt(live.findLast(isRequest)),
-    lastReply: reply ? oneLine(reply.content, PREVIEW_LENGTH) : null,
+    // Shown under the last prompt, an earlier reply would read as the answer to it.
+    lastReply:
+      reply && live.findLastIndex((entry) => entry.said) > live.findLastIndex(isRequest)
+        ? oneLine(reply.content, PREVIEW_LENGTH)
+        : null,
   };
 }
 

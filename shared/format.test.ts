@@ -1,0 +1,10 @@
+import { expect, test } from 'vitest';
+import { formatDuration, oneLine } from './format.ts';
+
+test('a duration that rounds up moves to the next unit', () => {
+  expect([12, 999.6, 9960, 59_700, 3_725_000].map(formatDuration)).toEqual(['12ms', '1.0s', '10s', '1m 00s', '1h 02m']);
+});
+
+test('a line is never cut inside a character', () => {
+  expect(oneLine(' a\n b🙂cd', 5)).toBe('a b…');
+});
