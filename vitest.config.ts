@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
@@ -5,7 +6,9 @@ export default defineConfig({
     include: ['{main,shared,renderer,simulator,scripts}/**/*.test.ts'],
     setupFiles: ['testing/setup.ts'],
     // Most tests start real processes, which is slow on a small machine.
-    testTimeout: 30_000,
-    expect: { requireAssertions: true, poll: { timeout: 15_000, interval: 25 } },
+    testTimeout: 120_000,
+    // They spend much of their time waiting, so even two cores can take two files at once.
+    maxWorkers: Math.max(2, availableParallelism() - 1),
+    expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 25 } },
   },
 });

@@ -107,3 +107,5 @@ export interface PinnablePrompt {
   pinned: boolean;
   compacted: boolean;
 }
+
+export const CONTINUED = ' (continued)';

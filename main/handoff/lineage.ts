@@ -1,6 +1,6 @@
 import type { Caller } from '#shared/contract/call.ts';
 import type { Mode } from '#shared/guard.ts';
-import type { Handoff, HandoffLink } from '#shared/handoff.ts';
+import { CONTINUED, type Handoff, type HandoffLink } from '#shared/handoff.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
 import type { TurnObserver } from '../sessions/live-session.ts';
 import type { Sessions } from '../sessions/sessions.ts';
@@ -15,8 +15,6 @@ interface StartInput {
   /** Null is a scratch folder. */
   cwd?: string | null;
 }
-
-const CONTINUED = ' (continued)';
 
 /** Starts the conversation that takes over from another, and keeps the two linked. */
 export class Lineage implements TurnObserver {

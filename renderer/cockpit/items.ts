@@ -1,4 +1,5 @@
 import { baseName } from '#shared/format.ts';
+import { CONTINUED } from '#shared/handoff.ts';
 import type { Card, Cockpit, LiveState, Meter, Project } from '#shared/history.ts';
 import type { Request } from '#shared/requests.ts';
 import { hasEnded, projectOf, type Session } from '#shared/sessions.ts';
@@ -71,9 +72,6 @@ function reportedMeter({ context }: Session): Meter | null {
   const percent = Math.round((context.used / context.size) * 100);
   return { tokens: context.used, estimated: false, ceiling: context.size, ceilingSource: 'recorded', percent };
 }
-
-/** How the title of a session that took over from another ends. */
-const CONTINUED = ' (continued)';
 
 /** Antigravity names a conversation after its first prompt, which for a handoff is only the brief. */
 function titleOf(session: Session, card: Card | null): string {
