@@ -10,7 +10,7 @@ test('quota is read on request, and a turn at the limit offers a model with room
     turns: [{ when: 'first', actions: [{ quota: '2h5m0s' }] }, { actions: [{ say: 'Ran on {{model}}' }] }],
   });
   await gimbal.start('The first try', { model: 'gemini-3.8-flash' });
-  await expect(gimbal.timeline).toContainText(/Resets in 2h [45]m/);
+  await expect(gimbal.timeline).toContainText(/Resets in 2h 0[45]m \(/);
   expect(gimbal.agy.log().filter(({ argv }) => argv.includes('/usage'))).toEqual([]);
 
   await gimbal.button('Find a model with room').click();
