@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isHandoffRequest } from '#shared/handoff.ts';
 import { redact } from '#shared/redact.ts';
 import type { Step, StepOf } from '#shared/steps.ts';
+import { refusalMarker } from '../refusals.ts';
 import { stepsOf, type Source } from '../source.ts';
 
 export interface Instruction {
@@ -126,28 +127,10 @@ export class Facts {
   }
 }
 
-const callKey = ({ name, subject }: CallOutline) => `${name} ${redact(subject)}`;
-
-/** The calls that were refused the last time that they were tried. */
-async function readRefusals({ trace }: Source): Promise<Map<string, CommandRun['ruling']>> {
-  const refusals = new Map<string, CommandRun['ruling']>();
-  for await (const step of trace ? stepsOf(trace) : []) {
-    if (step.kind !== 'tool') continue;
-    if (step.status === 'denied') refusals.set(callKey(step), step.ruling);
-    else if (refusals.size > 0) refusals.delete(callKey(step));
-  }
-  return refusals;
-}
-
 export async function readFacts(source: Source): Promise<Facts> {
   const dropped = source.detail?.prompts.filter(({ compacted }) => compacted) ?? [];
   const facts = new Facts(new Set(dropped.map(({ stepIndex }) => stepIndex)));
-  const refusals = await readRefusals(source);
-  for await (const step of stepsOf(source)) {
-    // Told that it merely failed, the next agent would try again what the user turned down.
-    const wasRefused =
-      step.kind === 'tool' && step.status === 'failed' && !step.exitCode && refusals.has(callKey(step));
-    facts.add(wasRefused ? { ...step, status: 'denied', ruling: refusals.get(callKey(step)) } : step);
-  }
+  const markRefusal = refusalMarker(source);
+  for await (const step of stepsOf(source)) facts.add(await markRefusal(step));
   return facts;
 }
