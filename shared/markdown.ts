@@ -3,7 +3,7 @@ const longestRun = (text: string) => text.matchAll(/`+/g).reduce((most, [run]) =
 /** A code block that nothing in `text` can close. */
 export function fenced(text: string, language = 'text'): string {
   const fence = '`'.repeat(Math.max(3, longestRun(text) + 1));
-  return `${fence}${language}\n${text}\n${fence}`;
+  return `${fence}${language}\n${text.replace(/\n$/, '')}\n${fence}`;
 }
 
 export const onOneLine = (text: string): string => text.replaceAll(/\s+/g, ' ').trim();

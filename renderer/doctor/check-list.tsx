@@ -1,16 +1,8 @@
-import {
-  Check as Tick,
-  CircleAlert,
-  CircleCheck,
-  CircleDashed,
-  ClipboardCopy,
-  RotateCw,
-  TriangleAlert,
-} from 'lucide-react';
-import { useState } from 'react';
+import { CircleAlert, CircleCheck, CircleDashed, RotateCw, TriangleAlert } from 'lucide-react';
 import type { Check, CheckStatus } from '#shared/doctor.ts';
 import { call } from '../state/connection.ts';
 import { ActionButton } from '../ui/action-button.tsx';
+import { LabelledCopyButton } from '../ui/button.tsx';
 import { StatusMark, type Status } from '../ui/status.tsx';
 
 const STATUSES: Record<CheckStatus, Status> = {
@@ -48,16 +40,6 @@ export function RerunButton() {
 }
 
 export function FixPromptButton({ prompt }: { prompt: string | null }) {
-  const [copied, setCopied] = useState(false);
   if (prompt === null) return null;
-  const copy = async () => {
-    await navigator.clipboard.writeText(prompt);
-    setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
-  };
-  return (
-    <ActionButton icon={copied ? Tick : ClipboardCopy} title="For a coding agent. Secrets are redacted." action={copy}>
-      Copy fix prompt
-    </ActionButton>
-  );
+  return <LabelledCopyButton text={prompt} label="Copy fix prompt" title="For a coding agent. Secrets are redacted." />;
 }

@@ -7,7 +7,7 @@ import { Section } from '../ui/layout.tsx';
 import { Pending } from '../ui/states.tsx';
 import { CheckList, FixPromptButton, RerunButton } from './check-list.tsx';
 import { LiveTest } from './live-test.tsx';
-import { doctorSource } from './state.ts';
+import { freshDoctorSource } from './state.ts';
 
 const URGENCY: Record<CheckStatus, number> = { fail: 2, warn: 1, pass: 0, skip: 0 };
 
@@ -20,7 +20,7 @@ function verdictOf({ checks }: DoctorReport): string {
 }
 
 export function DoctorView() {
-  const state = useSource(doctorSource);
+  const state = useSource(freshDoctorSource);
   const report = state.value;
   return (
     <View title="Doctor">

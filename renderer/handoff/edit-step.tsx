@@ -11,13 +11,12 @@ import { call } from '../state/connection.ts';
 import { navigate } from '../state/route.ts';
 import { useSource } from '../state/use-source.ts';
 import { Markdown } from '../timeline/markdown.tsx';
-import { Button } from '../ui/button.tsx';
+import { Button, LabelledCopyButton } from '../ui/button.tsx';
 import { Segments } from '../ui/fields.tsx';
 import { useShortcut, useWiderThan } from '../ui/hooks.ts';
 import { InlineError } from '../ui/states.tsx';
 import { Spinner } from '../ui/status.tsx';
 import { useAction } from '../ui/use-action.ts';
-import { LabelledCopyButton } from './copy-button.tsx';
 import { offeredModelSource } from './sources.ts';
 
 const PANES = [

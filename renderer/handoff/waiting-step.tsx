@@ -3,9 +3,9 @@ import { Page } from '../shell/view.tsx';
 import { call } from '../state/connection.ts';
 import { Markdown } from '../timeline/markdown.tsx';
 import { ActionButton } from '../ui/action-button.tsx';
+import { LabelledCopyButton } from '../ui/button.tsx';
 import { Verbatim } from '../ui/layout.tsx';
 import { Spinner } from '../ui/status.tsx';
-import { LabelledCopyButton } from './copy-button.tsx';
 
 function statusOf(request: HandoffRequest): string {
   if (request.route === 'paste')

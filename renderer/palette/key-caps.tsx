@@ -1,6 +1,5 @@
+import { isMac } from '../ui/hooks.ts';
 import { keyNames } from './keys.ts';
-
-export const isMac = navigator.userAgent.includes('Macintosh');
 
 export const withCommandKey = (keys: string): string => `CommandOrControl+${keys}`;
 

@@ -1,7 +1,8 @@
 import { Tooltip } from '@base-ui/react/tooltip';
 import { clsx } from 'clsx';
 import { Check, ChevronDown, Copy, type LucideIcon } from 'lucide-react';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import type { ComponentProps, ReactNode } from 'react';
+import { useCopy } from './hooks.ts';
 import { attempt } from './toast.tsx';
 
 const VARIANTS = {
@@ -72,12 +73,7 @@ export function PickerButton({ icon: Icon, className, children, ...rest }: Omit<
 }
 
 export function CopyButton({ text, label = 'Copy', className }: { text: string; label?: string; className?: string }) {
-  const [copied, setCopied] = useState(false);
-  async function copy() {
-    await navigator.clipboard.writeText(text);
-    setCopied(true);
-    setTimeout(() => setCopied(false), 1500);
-  }
+  const { copied, copy } = useCopy(text);
   return (
     <IconButton
       icon={copied ? Check : Copy}
@@ -85,6 +81,16 @@ export function CopyButton({ text, label = 'Copy', className }: { text: string; 
       className={className}
       onClick={() => attempt(copy())}
     />
+  );
+}
+
+/** For where copying is the point of the screen. */
+export function LabelledCopyButton({ text, label, title }: { text: string; label: string; title?: string }) {
+  const { copied, copy } = useCopy(text);
+  return (
+    <Button icon={copied ? Check : Copy} title={title} onClick={() => attempt(copy())}>
+      {copied ? 'Copied' : label}
+    </Button>
   );
 }
 

@@ -1,6 +1,6 @@
 import { useCallback, useEffect, useEffectEvent, useRef, useState, useSyncExternalStore } from 'react';
 
-const isMac = navigator.userAgent.includes('Macintosh');
+export const isMac = navigator.userAgent.includes('Macintosh');
 
 /** How a shortcut is written on this system: `⌘N` or `Ctrl N`. */
 export const shortcutLabel = (key: string): string => `${isMac ? '⌘' : 'Ctrl '}${key.toUpperCase()}`;
@@ -60,4 +60,17 @@ export function useFocused(): boolean {
   useWindowEvent('focus', () => setFocused(true));
   useWindowEvent('blur', () => setFocused(false));
   return focused;
+}
+
+const COPIED_MS = 1500;
+
+/** `copied` holds for a moment after each `copy`. */
+export function useCopy(text: string): { copied: boolean; copy: () => Promise<void> } {
+  const [copied, setCopied] = useState(false);
+  async function copy(): Promise<void> {
+    await navigator.clipboard.writeText(text);
+    setCopied(true);
+    setTimeout(() => setCopied(false), COPIED_MS);
+  }
+  return { copied, copy };
 }

@@ -7,9 +7,9 @@ import type {
 import type { Change } from '#shared/contract/index.ts';
 import { toFailure } from '#shared/errors.ts';
 import { asArray, asObject, asString } from '#shared/json.ts';
+import { fenced } from '#shared/markdown.ts';
 import type { Answer, QuestionField, Request } from '#shared/requests.ts';
 import { report } from '../door-link.ts';
-import { fenced } from './editor.ts';
 import type { OpenThread } from './open-thread.ts';
 import { describeCall, textContent } from './tool-calls.ts';
 

@@ -3,12 +3,12 @@ import type { SlashCommand } from '#shared/agy.ts';
 import { CONTEXT_LEVELS } from '#shared/contract/doors.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
 import { formatCount } from '#shared/format.ts';
+import { fenced } from '#shared/markdown.ts';
 import { formatCost } from '#shared/prices.ts';
 import { quotaLines } from '#shared/quota.ts';
 import { HOW_TO_AUTOMATE } from '#shared/settings.ts';
 import type { Usage } from '#shared/steps.ts';
 import { COST_NOTICE } from '#shared/usage.ts';
-import { fenced } from './editor.ts';
 import type { OpenThread } from './open-thread.ts';
 
 interface Command {

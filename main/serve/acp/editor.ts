@@ -7,13 +7,6 @@ export interface Editor {
   isJetBrains: boolean;
 }
 
-/** Keeps text from being read as Markdown, whatever fences it holds itself. */
-export function fenced(text: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text.endsWith('\n') ? text : `${text}\n`}${fence}`;
-}
-
 /** What the editor is shown of one thread. Updates go out in the order of the calls. */
 export class Chat {
   readonly editor: Editor;

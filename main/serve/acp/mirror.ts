@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
+import { fenced } from '#shared/markdown.ts';
 import { redact } from '#shared/redact.ts';
 import type { Step, StepOf } from '#shared/steps.ts';
-import { fenced, type Chat } from './editor.ts';
+import type { Chat } from './editor.ts';
 import { describeStep, type CallView } from './tool-calls.ts';
 
 interface Shown {

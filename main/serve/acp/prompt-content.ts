@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock, ResourceLink } from '@agentclientprotocol/sdk/unstable';
 import { GimbalError } from '#shared/errors.ts';
-import { fenced } from './editor.ts';
+import { fenced } from '#shared/markdown.ts';
 
 export interface PromptContent {
   text: string;

@@ -2,10 +2,10 @@ import { resolve } from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agentclientprotocol/sdk/unstable';
 import { oneLine } from '#shared/format.ts';
 import { asNumber, type JsonObject } from '#shared/json.ts';
+import { fenced } from '#shared/markdown.ts';
 import type { FileDiff, StepOf, ToolStatus } from '#shared/steps.ts';
 import { diffsFromArgs, toolCategory, toolPath, toolSubject, type ToolCategory } from '#shared/tools.ts';
 import { asBuiltIn } from '../../doors/editor-route.ts';
-import { fenced } from './editor.ts';
 
 const LOOKS: Partial<Record<ToolCategory, { kind: ToolKind; verb?: string }>> = {
   read: { kind: 'read', verb: 'Read' },

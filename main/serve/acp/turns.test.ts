@@ -50,7 +50,7 @@ test('a turn streams thoughts, text, calls with diffs, subagents, and usage with
     .map(({ toolCallId }) => editor.updates.findLast((update) => update.toolCallId === toolCallId));
   expect(calls).toMatchObject([
     { kind: 'edit', status: 'completed', locations: [{ path }], content: [{ type: 'diff', path, newText: 'one' }] },
-    { kind: 'execute', status: 'completed', title: 'echo hi', content: [{ content: { text: '```\nhi\n```' } }] },
+    { kind: 'execute', status: 'completed', title: 'echo hi', content: [{ content: { text: '```text\nhi\n```' } }] },
     { title: 'Subagent: Reviewer', status: 'completed' },
   ]);
   expect(editor.asked.map(({ toolCall }) => toolCall.toolCallId)).toEqual(
@@ -87,7 +87,7 @@ test('images, links, selections and unsaved text reach agy, and what cannot is n
   expect(machine.prompts()).toMatchObject([
     {
       images: 1,
-      text: `Explain ${mentions}\n\n${file} (lines 2-3), as it is in the editor:\n\`\`\`\`\na \`\`\` b\n\`\`\`\``,
+      text: `Explain ${mentions}\n\n${file} (lines 2-3), as it is in the editor:\n\`\`\`\`text\na \`\`\` b\n\`\`\`\``,
     },
   ]);
   expect(said).toContain('only the name of: zed:///report.pdf');

@@ -2,6 +2,7 @@ import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unst
 import { GimbalError } from '#shared/errors.ts';
 import { formatCount } from '#shared/format.ts';
 import { checkImageCount } from '#shared/limits.ts';
+import { fenced } from '#shared/markdown.ts';
 import type { Turn } from '#shared/sessions.ts';
 import { HOW_TO_AUTOMATE } from '#shared/settings.ts';
 import { totalTokens } from '#shared/steps.ts';
@@ -10,7 +11,6 @@ import { Asker } from './asker.ts';
 import { CONTEXT_TOKENS } from './choices.ts';
 import { runCommand } from './commands.ts';
 import { EditorTools } from './editor-tools.ts';
-import { fenced } from './editor.ts';
 import type { OpenThread } from './open-thread.ts';
 import { readPrompt } from './prompt-content.ts';
 
