@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, run, test } from './app.ts';
-import { closeAllWindows, isAlive, startAgain, watchSystem } from './desktop.ts';
+import { closeAllWindows, startAgain, watchSystem } from './desktop.ts';
+import { isAlive } from '../testing/processes.ts';
 
 /** dunst is the notification server of a test run on Linux. */
 const dunst = (...args) => execFileSync('dunstctl', args, { encoding: 'utf8' }).trim();

@@ -49,11 +49,3 @@ export async function startAgain({ command, env }, ...args: string[]) {
   const [code] = await once(spawn(command.program, [...command.args, ...args], { env, stdio: 'ignore' }), 'exit');
   return code;
 }
-
-export function isAlive(pid: number) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}

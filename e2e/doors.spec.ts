@@ -55,6 +55,19 @@ function hostHasLeft(gimbal) {
   return unlock !== null;
 }
 
+test('the app and two commands that start at once share one host, which the app ends up being', async ({ gimbal }) => {
+  const [program, ...args] = command;
+  const commands = ['One', 'Two'].map((prompt) => client(gimbal, program, [...args, 'run', prompt, '--json']));
+  await gimbal.open();
+  const turns = (await Promise.all(commands)).map(({ stdout }) => JSON.parse(stdout));
+  expect(turns).toMatchObject([{ status: 'completed' }, { status: 'completed' }]);
+  await expect(gimbal.page.getByRole('region', { name: 'Conversations' }).getByRole('article')).toHaveCount(2);
+  const hostPid = () => Number(readFileSync(join(gimbal.env.GIMBAL_DATA_DIR, 'host.pid'), 'utf8'));
+  await expect.poll(hostPid).toBe(await gimbal.app.evaluate(() => process.pid));
+  const heard = gimbal.agy.log().flatMap(({ prompts }) => prompts.map(({ text }) => text));
+  expect(heard.toSorted()).toEqual(['One', 'Two']);
+});
+
 test('acpx drives the built command with no app: approvals, refusals, and a session that keeps its mode', async ({
   gimbal,
 }) => {

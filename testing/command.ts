@@ -4,7 +4,8 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { entryPath } from '../main/entries.ts';
 import { takeLock } from '../main/serve/lock.ts';
-import { isAlive, scratchMachine } from './gimbal.ts';
+import { scratchMachine } from './gimbal.ts';
+import { isAlive } from './processes.ts';
 
 export function isHosted(dataDir) {
   const unlock = takeLock(dataDir);
@@ -12,12 +13,14 @@ export function isHosted(dataDir) {
   return unlock === null;
 }
 
-/** The real command, run from its sources against a windowless host. */
-export function commandLine(scenario = {}) {
+const UNCONFINED = { run: execa, outside: (path) => path };
+
+/** The real command, run from its sources against a windowless host. `place` is where it runs, as from `confine`. */
+export function commandLine(scenario = {}, place = UNCONFINED) {
   const machine = scratchMachine(scenario);
-  const hostPid = () => Number(readFileSync(join(machine.dataDir, 'host.pid'), 'utf8'));
+  const hostPid = () => Number(readFileSync(place.outside(join(machine.dataDir, 'host.pid')), 'utf8'));
   const spawn = (args, options = {}) =>
-    execa(process.execPath, [entryPath('cli'), ...args], {
+    place.run(process.execPath, [entryPath('cli'), ...args], {
       cwd: machine.workspace,
       env: machine.env,
       extendEnv: false,
@@ -31,7 +34,7 @@ export function commandLine(scenario = {}) {
     await expect.poll(() => isAlive(pid)).toBe(false);
   }
   onTestFinished(async () => {
-    if (!isHosted(machine.dataDir)) return;
+    if (!isHosted(place.outside(machine.dataDir))) return;
     const pid = hostPid();
     process.kill(pid);
     while (isAlive(pid)) await new Promise((resolve) => setTimeout(resolve, 20));

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { typedCalls } from '#shared/contract/index.ts';
@@ -73,13 +73,3 @@ export const write = (Path, Content = 'text') => ({ tool: 'write_file', args: { 
 
 /** A scenario in which every prompt plays these actions. */
 export const playing = (...actions) => ({ turns: [{ actions }] });
-
-export function isAlive(pid) {
-  try {
-    process.kill(pid, 0);
-    // A container's first process may never reap an orphan.
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}

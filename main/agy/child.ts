@@ -45,7 +45,9 @@ export class AgyChild {
     this.#stdin.on('error', () => {});
 
     const lines = new LineSplitter(LIMITS.lineBytes, {
-      onLine(line) {
+      onLine: (line) => {
+        // What follows a dropped line could end the turn as if nothing were missing.
+        if (this.#problem) return;
         tap?.('agy', line);
         onLine(line);
       },

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { isAlive, startGimbal, write } from '../../testing/gimbal.ts';
+import { startGimbal, write } from '../../testing/gimbal.ts';
+import { isAlive } from '../../testing/processes.ts';
 
 const check = 'echo looking for it; test -f fixed.txt';
 const fix = [write('fixed.txt'), { say: 'Fixed.' }];

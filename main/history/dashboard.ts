@@ -61,7 +61,7 @@ export class Dashboard {
     );
     if (!this.#watcher) this.#options.inBackground(() => this.#sweep());
     const { geminiDir } = this.#options;
-    const progress = this.#options.progress();
+    const progress = this.#progress();
     if (cards.length < listed.length)
       Object.assign(progress, { phase: 'listing', done: cards.length, total: listed.length });
     return { cards, projects: board.projects(), progress, selectedId: marks.selectedId, geminiDir };
@@ -116,6 +116,7 @@ export class Dashboard {
     this.publish(
       this.#library.board.digests.flatMap(({ id, tail }) => (tail.ending === 'working' && tail.at >= since ? id : [])),
     );
+    if (this.#watcher?.problem) this.publishProgress();
     await this.#follow();
   }
 
@@ -189,7 +190,12 @@ export class Dashboard {
   }
 
   publishProgress(): void {
-    this.#publisher.progress(this.#options.progress());
+    this.#publisher.progress(this.#progress());
+  }
+
+  #progress(): IndexProgress {
+    const progress = this.#options.progress();
+    return this.#watcher?.problem ? { ...progress, problems: [...progress.problems, this.#watcher.problem] } : progress;
   }
 
   async close(): Promise<void> {

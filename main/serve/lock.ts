@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '#shared/errors.ts';
 import Sqlite from 'better-sqlite3';
@@ -8,9 +9,12 @@ import Sqlite from 'better-sqlite3';
  */
 export function takeLock(dataDir: string): (() => void) | null {
   // Opened by SQLite alone, since closing any other handle on the file would drop this process's lock.
-  const db = new Sqlite(join(dataDir, 'host.lock'), { timeout: 0 });
+  const file = join(dataDir, 'host.lock');
+  const db = new Sqlite(file, { timeout: 0 });
   try {
     db.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
+    // Whoever can read the file can hold a lock on it, and so keep Gimbal from starting.
+    chmodSync(file, 0o600);
     return () => db.close();
   } catch (error) {
     db.close();

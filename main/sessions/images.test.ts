@@ -36,7 +36,7 @@ test('the limits are 20 MB and 20 images', async () => {
 test("copies are pruned after 7 days, except a draft's", async () => {
   const { db, images, folder } = openImages();
   const [sent, drafted] = [await images.add('sent', image(PNG)), await images.add('drafted', image(PNG))];
-  await images.share('session', images.forPrompt([sent]));
+  await images.share('session', { text: '', images: images.forPrompt([sent]) });
   saveDraft(db, 'new', { text: '', images: [drafted] });
   const files = () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.png'));
 

@@ -24,6 +24,12 @@ const imageIsGone = () =>
 
 const fileName = ({ id, mimeType }: ImageRef) => `${id}.${basename(mimeType)}`;
 
+/** Over ACP a prompt's images travel in one line, and 20 of the largest would be more than a string can hold. */
+const INLINE_BYTES = 32 * 1024 * 1024;
+
+export const fitInline = (images: ImageRef[]): boolean =>
+  images.reduce((sum, { bytes }) => sum + bytes, 0) <= INLINE_BYTES;
+
 export const attachmentDirOf = (dataDir: string, sessionId = ''): string => join(dataDir, 'attachments', sessionId);
 
 /** Private copies of attached images. */
@@ -66,14 +72,15 @@ export class Images {
     return images.map((image) => ({ path: join(this.#dir, fileName(image)), mimeType: image.mimeType }));
   }
 
-  /** Copies images to a folder of the session's own, so that agy can be given that folder and see no other session's. */
-  async share(sessionId: string, images: Prompt['images']): Promise<Prompt['images']> {
-    const copies = images.map(async ({ path, mimeType }) => {
+  /** Names the images in the prompt's text. The copies are in a folder of the session's own, so agy sees no other's. */
+  async share(sessionId: string, { text, images }: Prompt): Promise<Prompt> {
+    if (images.length === 0) return { text, images };
+    const copies = images.map(async ({ path }) => {
       const copy = join(makePrivateDir(join(this.#dir, sessionId)), basename(path));
       await copyFile(path, copy);
-      return { path: copy, mimeType };
+      return copy;
     });
-    return Promise.all(copies);
+    return { text: `${text}\n\nAttached images:\n${(await Promise.all(copies)).join('\n')}`, images: [] };
   }
 
   /** The folder that `share` made for a session, if any. */

@@ -18,7 +18,7 @@ import { explainStorageError } from '../store/database.ts';
 import type { ProcessLedger } from '../store/process-ledger.ts';
 import type { Database } from '../store/sqlite.ts';
 import { existingFolder } from '../system/folders.ts';
-import type { Images } from './images.ts';
+import { fitInline, type Images } from './images.ts';
 import { Recorder } from './recorder.ts';
 import type { SessionRecords } from './records.ts';
 import type { Requests, Wait } from './requests.ts';
@@ -27,8 +27,10 @@ import { TurnRun, type TurnOptions } from './turn-run.ts';
 import { lastReply, preview, reconsider, summarize } from './turn-summary.ts';
 import { WarmProcess } from './warm-process.ts';
 
-/** Work that goes with every turn. A turn waits for both calls, and a rejection fails it. */
+/** Work that goes with every turn. A turn waits for `beforeTurn` and `afterTurn`, and a rejection fails it. */
 export interface TurnObserver {
+  /** Throws to refuse a prompt, before anything is stored. */
+  admit?(session: Session): void;
   /** Before agy hears the prompt. Not called for a turn that fails sooner. */
   beforeTurn?(live: LiveSession, run: TurnRun): Promise<void>;
   /** However the turn went, once agy is idle and before anyone learns of the end. */
@@ -127,6 +129,8 @@ export class LiveSession {
     const { run, driver } = { run: this.run, driver: this.#process.driver };
     if (run?.turn.driver === 'stream')
       throw new GimbalError('cannot_steer', 'Only the ACP driver can steer. Queue the prompt instead.');
+    if (!fitInline(images))
+      throw new GimbalError('cannot_steer', 'These images are too large to steer with. Queue the prompt instead.');
     if (!run || run.stopped || !(await driver?.steer?.({ text, images: this.#services.images.forPrompt(images) }))) {
       throw new GimbalError('cannot_steer', 'agy is not at work on a turn just now. Send the prompt as a follow-up.');
     }
@@ -191,8 +195,9 @@ export class LiveSession {
     await this.#ensureTrust();
     for (const observer of this.#services.observers) await observer.beforeTurn?.(this, run);
 
-    let prompt = driver === 'stream' ? { ...first, images: await images.share(this.#id, first.images) } : first;
-    const addDirs = driver === 'stream' ? images.sharedDirs(this.#id) : [];
+    // Print mode takes only text.
+    let prompt = driver === 'acp' && fitInline(run.turn.images) ? first : await images.share(this.#id, first);
+    const addDirs = images.sharedDirs(this.#id);
     const { env, mcpServers = [] } = run.options;
     const launch = { install, cwd, env, model: run.turn.model.requested, addDirs, guarded, mcpServers };
     for (;;) {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { command, isAlive, startGimbal } from '../../testing/gimbal.ts';
+import { command, startGimbal } from '../../testing/gimbal.ts';
+import { isAlive } from '../../testing/processes.ts';
 
 const scenario = {
   turns: [{ when: 'Hang', actions: [{ say: 'Working.' }, { hang: true }] }, { actions: [{ say: 'Re: {{prompt}}' }] }],

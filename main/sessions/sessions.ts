@@ -212,7 +212,8 @@ export class Sessions {
 
   /** Refuses what cannot work, before anything is stored or started. */
   async #prepare(session: Session, input: Omit<SendInput, 'sessionId'>, { env }: Caller) {
-    const { agy, settings } = this.#services;
+    const { agy, settings, observers } = this.#services;
+    for (const observer of observers) observer.admit?.(session);
     const images = this.#services.images.get(input.imageIds);
     checkPrompt(input.prompt, images);
     const family = session.model === null ? undefined : toModel(session.model, '').family;

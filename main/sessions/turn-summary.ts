@@ -41,6 +41,7 @@ export function reconsider(outcome: Outcome, steps: Step[]): Outcome {
   if (outcome.status !== 'completed' || !refused) return outcome;
   const call =
     refused.kind === 'tool' && refused.subject ? `${refused.name} (${preview(refused.subject)})` : refused.name;
-  const message = `The turn ended when ${call} was refused. ${refused.ruling?.reason ?? ''}`.trim();
+  const why = refused.ruling?.by === 'person' ? ' by the user.' : `. ${refused.ruling?.reason ?? ''}`;
+  const message = `The turn ended when ${call} was refused${why}`.trim();
   return { status: 'denied', error: { kind: 'refusal', message } };
 }

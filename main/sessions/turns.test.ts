@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { command, isAlive, playing, startGimbal, write } from '../../testing/gimbal.ts';
+import { command, playing, startGimbal, write } from '../../testing/gimbal.ts';
+import { isAlive } from '../../testing/processes.ts';
 
 describe.each(['acp', 'stream'])('a turn over %s', (driver) => {
   const begin = (scenario, settings = {}) =>
@@ -202,13 +203,6 @@ describe('the stream driver', () => {
 test('a refusal by the model is its own outcome', async () => {
   const turn = await (await startGimbal(playing({ stopReason: 'refusal' }))).run();
   expect(turn).toMatchObject({ status: 'denied', error: { kind: 'refusal' } });
-});
-
-test('a line over 32 MB ends the turn with the limit named', async () => {
-  const turn = await (
-    await startGimbal({ log: false, ...playing({ garbage: 'x'.repeat(32 * 1024 * 1024 + 1) }, { hang: true }) })
-  ).run();
-  expect(turn.error).toMatchObject({ kind: 'limit', message: expect.stringContaining('32 MB') });
 });
 
 test('long tool output keeps its head and tail', async () => {

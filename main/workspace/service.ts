@@ -37,6 +37,11 @@ function createHandlers(context: Context, witness: Witness, worktrees: Worktrees
     return input;
   }
 
+  async function changeFiles(change: typeof undo, input: Parameters<typeof undo>[1]) {
+    worktrees.refuseIfRemoved(idOf(input));
+    return change(context, await settled(input)).finally(() => reviews.invalidate());
+  }
+
   function receipt(which: { sessionId: string; turnId?: string }) {
     const found = findTurn(context, which);
     return receiptOf(found.turn, found.evidence, sessions.live(found.session.id).trace.ofTurn(found.evidence.number));
@@ -60,8 +65,8 @@ function createHandlers(context: Context, witness: Witness, worktrees: Worktrees
     'review.removeComment': (input) => reviews.removeComments(idOf(input), [input.commentId]),
     'review.send': (input, caller) => reviews.send(idOf(input), caller),
 
-    'undo.undo': async (input) => undo(context, await settled(input)).finally(() => reviews.invalidate()),
-    'undo.redo': async (input) => redo(context, await settled(input)).finally(() => reviews.invalidate()),
+    'undo.undo': (input) => changeFiles(undo, input),
+    'undo.redo': (input) => changeFiles(redo, input),
     'undo.note': (input) => undoNote(context, idOf(input)),
     'undo.dismissNote': (input) => {
       dismissNote(context, idOf(input));
@@ -103,6 +108,7 @@ export function createWorkspace(options: WorkspaceOptions): Workspace {
   return {
     handlers: createHandlers(context, witness, worktrees),
     observer: {
+      admit: ({ id }) => worktrees.refuseIfRemoved(id),
       beforeTurn: async (live, run) => witness.beforeTurn(live, run, await worktrees.prepare(live, run)),
       afterTurn: (live, turn) => witness.afterTurn(live, turn),
     },

@@ -57,9 +57,9 @@ export async function dispatch<Calls extends Record<string, Call>>(
 export const describeIssues = (error: z.ZodError): string =>
   error.issues.map((issue) => [...issue.path, issue.message].join(': ')).join('; ');
 
-export const id = z.string().min(1).max(200);
+export const id = z.string().min(1, 'it is empty').max(200, 'it is longer than 200 characters');
 
-export const path = z.string().min(1).max(4096);
+export const path = z.string().min(1, 'it is empty').max(4096, 'it is longer than 4,096 characters');
 
 /** Without a cursor a page starts at the first step, or with `tail` ends at the last. */
 export const paging = {

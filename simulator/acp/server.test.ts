@@ -1,13 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { isAlive } from '../../testing/processes.ts';
 import { choose, command, playing, setUp, until } from '../../testing/simulator-client.ts';
-
-function isAlive(pid) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
 
 test('an approved command runs, and usage is per turn', async () => {
   const client = await setUp({ usage: { input: 5, cacheRead: 2, output: 1 }, ...playing(command('echo hi')) }).acp();

@@ -13,11 +13,6 @@ import { StreamTranslator } from './translator.ts';
 const ARGUMENT_BYTES = process.platform === 'win32' ? 24_000 : 120_000;
 const ONE_SHOT_EXIT_MS = 1500;
 
-/** Print mode takes only text, so images are named by path, in a folder that agy was given. */
-function textOf({ text, images }: Prompt): string {
-  return images.length === 0 ? text : `${text}\n\nAttached images:\n${images.map(({ path }) => path).join('\n')}`;
-}
-
 /** A leading slash ends a process that reads its prompts from stdin, and agy before 1.1.15 serves only one. */
 export const needsOwnProcess = (launch: Pick<Launch, 'install'>, prompt: Prompt): boolean =>
   prompt.text.trimStart().startsWith('/') ||
@@ -55,7 +50,7 @@ export class StreamDriver implements Driver {
   #lost = false;
 
   constructor(launch: Launch, firstPrompt: Prompt, listener: DriverListener) {
-    const text = textOf(firstPrompt);
+    const { text } = firstPrompt;
     this.#listener = listener;
     this.#conversationId = launch.conversationId;
     this.#oneShot = needsOwnProcess(launch, firstPrompt);
@@ -74,7 +69,7 @@ export class StreamDriver implements Driver {
   }
 
   async prompt(prompt: Prompt): Promise<Outcome> {
-    if (!this.#promptIsArgument) this.child.send({ event: 'user', message: { content: textOf(prompt) } });
+    if (!this.#promptIsArgument) this.child.send({ event: 'user', message: { content: prompt.text } });
     if (this.#oneShot) this.child.endInput();
     const { promise: ending, resolve } = (this.#ending ??= Promise.withResolvers());
     // By the time the exit is reported every line has been read, so a result among them has already claimed the ending.

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
+import { messageOf } from '#shared/errors.ts';
 import { projectsFolder } from '../formats/side-files.ts';
 import { idOfName, logsFolder, rootsOf, type Root } from '../formats/stores.ts';
 
@@ -18,6 +19,8 @@ export interface WatchListener {
 
 /** Watches a bounded set of folders, none of them recursively: the roots' own, and the logs of chosen conversations. */
 export class Watcher {
+  /** Set once the system has refused a watch. */
+  problem: string | null = null;
   readonly #roots: Root[];
   readonly #listener: WatchListener;
   readonly #chokidar: FSWatcher;
@@ -46,8 +49,10 @@ export class Watcher {
       ignored: (path) => path.endsWith('-shm'),
     });
     this.#chokidar.on('all', (_event, path) => this.#notice(path));
-    // When the system has no watches left, `follow` and the sweep still find every change, only later.
-    this.#chokidar.on('error', () => null);
+    this.#chokidar.on('error', (error) => {
+      const advice = process.platform === 'linux' ? 'Raise fs.inotify.max_user_watches' : 'Close some programs';
+      this.problem ??= `Antigravity's files cannot be watched (${messageOf(error)}), so a new conversation can take 30 seconds to show. ${advice}, then restart Gimbal.`;
+    });
   }
 
   #notice(path: string): void {
@@ -83,6 +88,8 @@ export class Watcher {
       if (until < Date.now()) this.#expected.delete(id);
       else this.#changed.add(id);
     }
+    // Without watches, these are looked at in every round.
+    if (this.problem) for (const id of ids) this.#changed.add(id);
     this.#flush();
     // A watch takes a moment to start, and what is written meanwhile raises no event. The next round looks again.
     for (const [, id] of added) if (id) this.#changed.add(id);

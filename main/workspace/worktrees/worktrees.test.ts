@@ -144,6 +144,15 @@ describe('a worktree', () => {
     expect([git('diff', '--name-only', 'main', branch), leftovers()]).toEqual(['a.txt\nnew.txt', [branch]]);
   });
 
+  test('that is gone refuses a prompt and an undo, and says where its work went', async () => {
+    const { call, inWorktree } = await project();
+    const { sessionId, branch } = await inWorktree();
+    await call('worktrees.keep', { sessionId });
+    await expect(call('sessions.send', { sessionId, prompt: 'More' })).rejects.toThrow(`kept on ${branch}`);
+    await expect(call('undo.undo', { sessionId })).rejects.toThrow(`kept on ${branch}`);
+    expect((await call('sessions.get', { sessionId })).turns).toHaveLength(1);
+  });
+
   test('that is applied names the branch that has its commits', async () => {
     const { call, inWorktree } = await project();
     const { sessionId, path } = await inWorktree();

@@ -90,6 +90,13 @@ export class Worktrees {
     }
   }
 
+  refuseIfRemoved(sessionId: string): void {
+    const record = this.store.find(sessionId);
+    if (record?.state !== 'kept' && record?.state !== 'discarded') return;
+    const fate = record.state === 'kept' ? `removed, and its work kept on ${record.branch}` : 'discarded';
+    throw new GimbalError('usage', `This session's worktree was ${fate}. Start a new task in ${record.project}.`);
+  }
+
   /** Before a worktree's first turn: runs the set-up command, and takes the baseline. */
   prepare(live: LiveSession, run: TurnRun): Promise<Finding[]> {
     const { services, snapshots, evidence } = this.#context;
