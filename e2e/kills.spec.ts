@@ -82,14 +82,10 @@ test('100 kills at seeded moments lose nothing, repeat nothing and leave nothing
   for (const name of FILES) writeFileSync(join(workspace, name), 'task 0');
 
   for (const [round, [activity, permille]] of [...moments, ['last', 0]].entries()) {
+    const earlier = agy.log().flatMap(({ pid, children }) => [pid, ...children]);
     app = startApp(gimbal);
     const { call, asked } = await attend(app, env, shown);
-    expect(
-      agy
-        .log()
-        .flatMap(({ pid, children }) => [pid, ...children])
-        .filter(isAlive),
-    ).toEqual([]);
+    expect(earlier.filter(isAlive)).toEqual([]);
     await expectNothingLost(call, shown);
     if (activity === 'last') {
       expect((await call('history.list', {})).summaries.length).toBeGreaterThan(0);

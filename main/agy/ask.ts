@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { forChild } from '../system/environment.ts';
+import { newMarker } from '../system/process-family.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -15,7 +16,7 @@ export interface AgyReply {
 /** Runs an agy command that answers and exits. Any exit code is an answer; failing to start or to finish is not. */
 export async function askAgy(path: string, args: string[], env: Environment): Promise<AgyReply> {
   const result = await execa(path, args, {
-    env: forChild(env),
+    env: { ...forChild(env), ...newMarker().env },
     extendEnv: false,
     // Outside any project, so that no project's hooks run. Old agy hangs while stdin is open.
     cwd: tmpdir(),

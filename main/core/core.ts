@@ -59,7 +59,8 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   const emit = changes.emit;
   const values = new Values(db);
   const ledger = new ProcessLedger(db);
-  await ledger.endLeftovers();
+  // On a full disk, what is stored can still be read.
+  await ledger.open().catch(log);
 
   const { handlers: settingsHandlers, current: settings } = createSettings(values, (change: Change, key) => {
     emit(change, key);
@@ -176,6 +177,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
       await Promise.all([usage.close(), doctor.close(), workspace.close()]);
       await Promise.all([guard.close(), history.close(), backups.settled()]);
       changes.flush();
+      await Promise.try(() => ledger.close()).catch(log);
       db.close();
     },
   };

@@ -1,4 +1,4 @@
-import { killFamily, type ProcessFamily } from '../system/process-family.ts';
+import { killFamily, OWN_FAMILY, type ProcessFamily } from '../system/process-family.ts';
 import type { Database } from './sqlite.ts';
 
 /** The processes that this host has started and not yet seen end, so that the next host can end them after a crash. */
@@ -15,6 +15,16 @@ export class ProcessLedger {
 
   remove({ marker }: ProcessFamily): void {
     this.#db.prepare('DELETE FROM processes WHERE marker = ?').run(marker);
+  }
+
+  /** Until `close`, covers what has no entry of its own: a probe, or a process in the moment before it is added. */
+  async open(): Promise<void> {
+    await this.endLeftovers();
+    this.add(OWN_FAMILY);
+  }
+
+  close(): void {
+    this.remove(OWN_FAMILY);
   }
 
   async endLeftovers(): Promise<void> {

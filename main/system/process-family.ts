@@ -16,8 +16,11 @@ export interface ProcessFamily {
   startedAt: number;
 }
 
+/** All that this process starts with a marker. Each of those markers begins with this one, and so is found by it. */
+export const OWN_FAMILY: ProcessFamily = { marker: randomUUID(), pid: process.pid, startedAt: Date.now() };
+
 export function newMarker(): { marker: string; env: Record<string, string> } {
-  const marker = randomUUID();
+  const marker = `${OWN_FAMILY.marker}/${randomUUID()}`;
   return { marker, env: { [MARKER_VARIABLE]: marker } };
 }
 
