@@ -62,39 +62,22 @@ async function checkAccount(install: AgyInstall, env: Environment): Promise<{ si
   }
 }
 
-export function checkAgy(finding: Promise<AgyInstall>, env: Environment, settings: Settings): Promise<Check>[] {
-  const found = finding.catch(() => null);
-  const account = found.then((install) => install && checkAccount(install, env));
-  const withAgy = (look: (install: AgyInstall) => Finding | Promise<Finding | undefined>) => async () => {
-    const install = await found;
-    return (install && (await look(install))) ?? skip('It needs agy.');
-  };
+export async function checkAgy(finding: Promise<AgyInstall>, env: Environment, settings: Settings): Promise<Check[]> {
+  const install = await finding.catch(() => null);
+  const withAgy = (id: string, title: string, look: (found: AgyInstall) => Finding | Promise<Finding>) =>
+    runCheck(id, title, () => (install ? look(install) : skip('It needs agy.')));
   async function flags({ path }: AgyInstall) {
     const { stdout, stderr } = await askAgy(path, ['--help'], env);
     return checkFlags(`${stderr}\n${stdout}`, settings);
   }
+  let asked: ReturnType<typeof checkAccount> | undefined;
+  const account = (found: AgyInstall) => (asked ??= checkAccount(found, env));
   return [
-    runCheck('agy', 'agy', async () => pass(`Found at ${(await finding).path}.`)),
-    runCheck(
-      'version',
-      'Version',
-      withAgy((install) => checkVersion(install, settings)),
-    ),
-    runCheck('flags', 'Flags', withAgy(flags)),
-    runCheck(
-      'acp',
-      'ACP handshake',
-      withAgy((install) => checkHandshake(install, env)),
-    ),
-    runCheck(
-      'sign-in',
-      'Sign-in',
-      withAgy(async () => (await account)?.signIn),
-    ),
-    runCheck(
-      'models',
-      'Model list',
-      withAgy(async () => (await account)?.models),
-    ),
+    await runCheck('agy', 'agy', async () => pass(`Found at ${(await finding).path}.`)),
+    await withAgy('version', 'Version', (found) => checkVersion(found, settings)),
+    await withAgy('flags', 'Flags', flags),
+    await withAgy('acp', 'ACP handshake', (found) => checkHandshake(found, env)),
+    await withAgy('sign-in', 'Sign-in', async (found) => (await account(found)).signIn),
+    await withAgy('models', 'Model list', async (found) => (await account(found)).models),
   ];
 }

@@ -45,20 +45,17 @@ async function probeAfresh(agy: Agy, caller: Caller): Promise<AgyInstall> {
   return install;
 }
 
-/** Every check that spends no quota. */
+/** Every check that spends no quota. One at a time: this runs unasked, and side by side they would starve the host. */
 export async function examine({ services, history }: DoctorDeps, caller: Caller): Promise<DoctorReport> {
   const { env } = caller;
   const install = probeAfresh(services.agy, caller);
-  const files = install
-    .then(({ path }) => statSync(path).mtimeMs)
-    .catch(() => 0)
-    .then((agyChangedAt) => checkFiles({ geminiDir: geminiDirOf(env), databaseFile: services.db.name, agyChangedAt }));
-  const checks = await Promise.all([
-    ...checkAgy(install, env, services.settings()),
-    runCheck('relay', 'Hook relay', () => checkRelay(services.guard, env)),
-    files,
-    runCheck('index', 'Index', () => checkIndex(history, caller)),
-    runCheck('git', 'git', () => checkGit(env)),
-  ]);
-  return toReport(checks.flat(), homeOf(env));
+  const agyChangedAt = await install.then(({ path }) => statSync(path).mtimeMs).catch(() => 0);
+  const checks = [
+    ...(await checkAgy(install, env, services.settings())),
+    await runCheck('relay', 'Hook relay', () => checkRelay(services.guard, env)),
+    ...(await checkFiles({ geminiDir: geminiDirOf(env), databaseFile: services.db.name, agyChangedAt })),
+    await runCheck('index', 'Index', () => checkIndex(history, caller)),
+    await runCheck('git', 'git', () => checkGit(env)),
+  ];
+  return toReport(checks, homeOf(env));
 }
