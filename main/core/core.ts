@@ -1,5 +1,6 @@
 import { dispatch, type Caller, type Environment, type Handlers } from '#shared/contract/call.ts';
-import { calls, type Change, type Connection } from '#shared/contract/index.ts';
+import { calls } from '#shared/contract/calls.ts';
+import type { Change, Connection } from '#shared/contract/index.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { DAY_MS } from '#shared/format.ts';
 import { Agy } from '../agy/service.ts';

@@ -3,7 +3,7 @@ import { LIMITS } from '#shared/limits.ts';
 import { redact, redactDeep } from '#shared/redact.ts';
 import type { Step, StepBody, StepPage } from '#shared/steps.ts';
 import { clipMiddle } from '#shared/tool-output.ts';
-import type { Database } from '../store/sqlite.ts';
+import { prepared, type Database } from '../store/sqlite.ts';
 
 /** All traces write on one beat, so that a window gets one batch for many sessions. */
 const FLUSH_MS = 50;
@@ -67,7 +67,7 @@ export class Trace {
     const { db } = this.#deps;
     const sessionId = this.#sessionId;
     const steps = [...this.#changed].map(keptForm);
-    const write = db.prepare('INSERT OR REPLACE INTO steps (session_id, position, turn, record) VALUES (?, ?, ?, ?)');
+    const write = prepared(db, 'INSERT OR REPLACE INTO steps (session_id, position, turn, record) VALUES (?, ?, ?, ?)');
     db.transaction(() => steps.forEach((step) => write.run(sessionId, step.index, step.turn, JSON.stringify(step))))();
     this.#changed.clear();
     for (const step of steps) this.#deps.emit({ type: 'step', sessionId, step }, `step ${sessionId} ${step.index}`);

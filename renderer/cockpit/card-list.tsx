@@ -28,7 +28,7 @@ export function CardList({ name, rows, children }: CardListProps) {
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => HEIGHTS[rows[index]?.kind ?? 'card'],
     initialOffset: offsets.get(name),
-    overscan: 6,
+    overscan: 3,
     paddingEnd: 12,
   });
   return (

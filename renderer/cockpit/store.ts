@@ -2,6 +2,7 @@ import { create } from 'zustand';
 import type { Cockpit } from '#shared/history.ts';
 import { call, feed } from '../state/connection.ts';
 import type { Loadable } from '../state/feed.ts';
+import { whenIdle } from '../state/idle.ts';
 import { useAppLoad } from '../state/store.ts';
 import { applyChange } from './changes.ts';
 import { buildBoard, type Board, type Item } from './items.ts';
@@ -33,7 +34,7 @@ export const reloadCockpit = feed.follow<Cockpit>(
     async loadRest({ progress }) {
       if (progress.phase !== 'listing') return (shown) => shown;
       // The first cards are drawn before the rest competes with them.
-      await new Promise((resolve) => requestIdleCallback(resolve, { timeout: 500 }));
+      await whenIdle();
       const whole = await call('history.cockpit', {});
       return () => whole;
     },

@@ -3,6 +3,7 @@ import type { Breakdown, ConversationDetail, DriftDetail } from '#shared/history
 import type { Step } from '#shared/steps.ts';
 import { call } from '../state/connection.ts';
 import type { Source } from '../state/feed.ts';
+import { whenIdle } from '../state/idle.ts';
 import { recordedSteps } from './recorded-steps.ts';
 
 const stepsChanged = (id: string, change: Change) => change.type === 'history.steps' && change.ids.includes(id);
@@ -24,10 +25,16 @@ export function detailSource(id: string): Source<ConversationDetail> {
   };
 }
 
-export const stepsSource = (id: string): Source<Step[]> => ({
-  ...recordedSteps((paging) => call('history.steps', { id, ...paging })),
-  staleAfter: (change) => stepsChanged(id, change),
-});
+export function stepsSource(id: string): Source<Step[]> {
+  return {
+    ...recordedSteps(async (paging) => {
+      // The last steps are drawn before the earlier ones compete with them.
+      if ('cursor' in paging && paging.cursor === 0) await whenIdle();
+      return call('history.steps', { id, ...paging });
+    }),
+    staleAfter: (change) => stepsChanged(id, change),
+  };
+}
 
 export const breakdownSource = (id: string): Source<Breakdown> => ({
   load: () => call('history.breakdown', { id }),

@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { memo, useState } from 'react';
 import type { Failure } from '#shared/errors.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
 import { useUndoOffer } from '../changes/undo-offer.tsx';
@@ -26,7 +26,7 @@ interface SessionComposerProps {
   failure: Failure | null;
 }
 
-export function SessionComposer({ session, turns, failure }: SessionComposerProps) {
+export const SessionComposer = memo(function SessionComposer({ session, turns, failure }: SessionComposerProps) {
   const sessionId = session.id;
   const [model, setModel] = useState<string>();
   const project = useSource(projectSource, session.project).value;
@@ -65,4 +65,4 @@ export function SessionComposer({ session, turns, failure }: SessionComposerProp
       </div>
     </div>
   );
-}
+});

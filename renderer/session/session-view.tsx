@@ -1,6 +1,7 @@
 import { Ellipsis, SearchX } from 'lucide-react';
-import { useEffect } from 'react';
-import { projectOf, type Session } from '#shared/sessions.ts';
+import { createContext, use, useEffect, type ReactNode } from 'react';
+import { projectOf, type Session, type Turn } from '#shared/sessions.ts';
+import type { Step } from '#shared/steps.ts';
 import { ChangesPanel } from '../changes/changes-panel.tsx';
 import { useItem } from '../cockpit/store.ts';
 import { ContextMark } from '../conversation/context-mark.tsx';
@@ -14,7 +15,7 @@ import { call } from '../state/connection.ts';
 import type { Route } from '../state/places.ts';
 import { navigate } from '../state/route.ts';
 import { useApp } from '../state/store.ts';
-import { useSource } from '../state/use-source.ts';
+import { useSource, type Loaded } from '../state/use-source.ts';
 import { TimePanel } from '../timeline/time-panel.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
 import { useFocused } from '../ui/hooks.ts';
@@ -32,8 +33,19 @@ type SessionRoute = Extract<Route, { view: 'session' }>;
 
 export function SessionView({ route }: { route: SessionRoute }) {
   const session = useApp((app) => app.sessions.find(({ id }) => id === route.id));
-  if (session) return <OpenSession session={session} route={route} />;
-  return <AbsentSession id={route.id} />;
+  if (!session) return <AbsentSession id={route.id} />;
+  return (
+    <TraceOf sessionId={session.id}>
+      <OpenSession session={session} route={route} />
+    </TraceOf>
+  );
+}
+
+const Trace = createContext<Loaded<Step[]>>({ value: null, failure: null, reload() {} });
+
+/** Steps change many times a second. Held here, they redraw only what shows them. */
+function TraceOf({ sessionId, children }: { sessionId: string; children: ReactNode }) {
+  return <Trace value={useSource(traceSource, sessionId)}>{children}</Trace>;
 }
 
 /** The answer that starts a session can arrive before the change that lists it, so the core is asked first. */
@@ -55,12 +67,10 @@ function AbsentSession({ id }: { id: string }) {
 
 function OpenSession({ session, route }: { session: Session; route: SessionRoute }) {
   const turns = useSource(turnsSource, session.id);
-  const trace = useSource(traceSource, session.id);
   const item = useItem(session.id);
   useMarkRead(session);
   useSeen(item?.card);
 
-  const reveal = (step: number) => navigate({ ...route, step });
   const tabs = [
     { id: 'changes', label: 'Changes', content: <ChangesPanel session={session} /> },
     ...conversationTabs(session.conversationId),
@@ -68,7 +78,7 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
     {
       id: 'time',
       label: 'Time',
-      content: <TimePanel steps={trace.value ?? []} turns={turns.value ?? []} folder={session.cwd} onReveal={reveal} />,
+      content: <SessionTime session={session} route={route} turns={turns} />,
     },
     { id: 'details', label: 'Details', content: <DetailsPanel session={session} turns={turns.value ?? []} /> },
   ];
@@ -93,16 +103,31 @@ function OpenSession({ session, route }: { session: Session; route: SessionRoute
       tabs={tabs}
     >
       {session.conversationId && <HandoffBanner conversationId={session.conversationId} />}
-      {turns.value && trace.value ? (
-        <>
-          <SessionTimeline session={session} turns={turns.value} steps={trace.value} reveal={route} />
-          <SessionComposer session={session} turns={turns.value} failure={trace.failure ?? turns.failure} />
-        </>
-      ) : (
-        <Pending what="the session" state={turns.value ? trace : turns} />
-      )}
+      <SessionBody session={session} route={route} turns={turns} />
     </View>
   );
+}
+
+interface PartProps {
+  session: Session;
+  route: SessionRoute;
+  turns: Loaded<Turn[]>;
+}
+
+function SessionBody({ session, route, turns }: PartProps) {
+  const trace = use(Trace);
+  if (!turns.value || !trace.value) return <Pending what="the session" state={turns.value ? trace : turns} />;
+  return (
+    <>
+      <SessionTimeline session={session} turns={turns.value} steps={trace.value} reveal={route} />
+      <SessionComposer session={session} turns={turns.value} failure={trace.failure ?? turns.failure} />
+    </>
+  );
+}
+
+function SessionTime({ session, route, turns }: PartProps) {
+  const reveal = (step: number) => navigate({ ...route, step });
+  return <TimePanel steps={use(Trace).value ?? []} turns={turns.value ?? []} folder={session.cwd} onReveal={reveal} />;
 }
 
 function useMarkRead({ id, unread }: Session): void {

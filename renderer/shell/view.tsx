@@ -12,7 +12,7 @@ import {
   X,
   type LucideIcon,
 } from 'lucide-react';
-import { useEffect, type ReactNode } from 'react';
+import { useDeferredValue, useEffect, type ReactNode } from 'react';
 import { hashOf } from '../state/places.ts';
 import { useApp } from '../state/store.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -117,6 +117,8 @@ function Panel({ tabs }: { tabs: PanelTab[] }) {
   const { docked, open, toggle } = usePane('panel');
   const chosen = useLayout((layout) => layout.tab);
   useShortcut('j', toggle);
+  // The middle of the window is drawn first.
+  const isDue = useDeferredValue(true, false);
 
   const content = (
     <Tabs.Root
@@ -138,7 +140,7 @@ function Panel({ tabs }: { tabs: PanelTab[] }) {
           value={tab.id}
           className="relative flex min-h-0 flex-1 flex-col overflow-y-auto -outline-offset-2"
         >
-          <Boundary>{tab.content}</Boundary>
+          <Boundary>{isDue && tab.content}</Boundary>
         </Tabs.Panel>
       ))}
     </Tabs.Root>

@@ -7,6 +7,7 @@ import type { Session } from '#shared/sessions.ts';
 import type { Settings } from '#shared/settings.ts';
 import { call, callDesktop, feed } from './connection.ts';
 import { upsert, type Loadable } from './feed.ts';
+import { afterStart } from './idle.ts';
 
 /** What every screen needs. The shell draws nothing until it has loaded. */
 export interface AppState {
@@ -64,7 +65,7 @@ export const useAgy = create<Loadable<AgyStatus>>(() => ({ value: null, failure:
 
 feed.follow(
   {
-    load: () => call('agy.status', {}),
+    load: () => afterStart.then(() => call('agy.status', {})),
     staleAfter: ({ type }) => type === 'settings' || type === 'agy-catalog',
   },
   useAgy.setState,

@@ -52,7 +52,7 @@ const Piece = memo(function Piece({ text, streaming }: TextProps) {
       className="space-y-2.5 not-first:mt-2.5"
       components={COMPONENTS}
       rehypePlugins={NO_PLUGINS}
-      parseIncompleteMarkdown={streaming}
+      mode={streaming ? 'streaming' : 'static'}
     >
       {text}
     </Streamdown>

@@ -2,17 +2,24 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
+/** Making a formatter costs far more than using it, so each is made once, when it is first needed. */
+function dateFormat(options: Intl.DateTimeFormatOptions): (time: number) => string {
+  let formatter: Intl.DateTimeFormat | undefined;
+  return (time) => (formatter ??= new Intl.DateTimeFormat(undefined, options)).format(time);
+}
+
+const formatMonth = dateFormat({ month: 'short', year: 'numeric' });
+
+export const formatTime = dateFormat({ dateStyle: 'medium', timeStyle: 'short' });
+
 export function formatAge(time: number, now: number): string {
   const age = now - time;
   if (age < MINUTE) return 'now';
   if (age < HOUR) return `${Math.floor(age / MINUTE)}m`;
   if (age < DAY) return `${Math.floor(age / HOUR)}h`;
   if (age < 30 * DAY) return `${Math.floor(age / DAY)}d`;
-  return new Date(time).toLocaleDateString(undefined, { month: 'short', year: 'numeric' });
+  return formatMonth(time);
 }
-
-export const formatTime = (time: number): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 

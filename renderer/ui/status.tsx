@@ -1,6 +1,6 @@
 import { clsx } from 'clsx';
 import { CircleAlert, CircleCheck, Info, LoaderCircle, TriangleAlert, type LucideIcon } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { AnimationEvent, ReactNode } from 'react';
 
 export type Tone = 'neutral' | 'accent' | 'ok' | 'warn' | 'danger';
 
@@ -35,8 +35,13 @@ const TONE_ICON: Record<Tone, LucideIcon> = {
   danger: CircleAlert,
 };
 
+/** All turn in step and in small jumps, so that any number of them cost the screen 20 frames a second, not 60. */
 export function Spinner() {
-  return <LoaderCircle className="animate-spin" />;
+  return <LoaderCircle className="animate-[spin_1s_steps(20)_infinite]" onAnimationStart={fallInStep} />;
+}
+
+function fallInStep({ currentTarget }: AnimationEvent<SVGSVGElement>): void {
+  for (const animation of currentTarget.getAnimations()) animation.startTime = 0;
 }
 
 /** With `quiet` the word is left to a tooltip and to screen readers. */

@@ -1,30 +1,16 @@
+// Only types are imported, so that a door does not build the schemas that the core alone checks.
 import type { z } from 'zod';
-import { agyCalls, settingsCalls, type AppChange } from './app.ts';
+import type { AppChange } from './app.ts';
 import type { OutputOf } from './call.ts';
-import { guardCalls, type GuardChange } from './guard.ts';
-import { historyCalls, type HistoryChange } from './history.ts';
-import { handoffCalls, type HandoffChange } from './handoff.ts';
-import { usageCalls, type UsageChange } from './usage.ts';
-import { sharingCalls, type SharingChange } from './sharing.ts';
-import { doctorCalls, type DoctorChange } from './doctor.ts';
-import { workspaceCalls, type WorkspaceChange } from './workspace.ts';
-import { doorCalls } from './doors.ts';
-import { sessionCalls, type SessionChange } from './sessions.ts';
-
-/** Everything that the core can be asked, through any door. */
-export const calls = {
-  ...agyCalls,
-  ...settingsCalls,
-  ...sessionCalls,
-  ...guardCalls,
-  ...historyCalls,
-  ...doorCalls,
-  ...workspaceCalls,
-  ...doctorCalls,
-  ...sharingCalls,
-  ...usageCalls,
-  ...handoffCalls,
-};
+import type { calls } from './calls.ts';
+import type { DoctorChange } from './doctor.ts';
+import type { GuardChange } from './guard.ts';
+import type { HandoffChange } from './handoff.ts';
+import type { HistoryChange } from './history.ts';
+import type { SessionChange } from './sessions.ts';
+import type { SharingChange } from './sharing.ts';
+import type { UsageChange } from './usage.ts';
+import type { WorkspaceChange } from './workspace.ts';
 
 export type CallName = keyof typeof calls;
 

@@ -47,7 +47,8 @@ export class AppWindow {
         Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup({ window: this.frame });
     });
     webContents.on('console-message', ({ level, message }) => {
-      if (level === 'error') log.error('In a window:', message);
+      // Chromium calls it an error when rows that were measured move others, which the next frame puts right.
+      if (level === 'error' && !message.startsWith('ResizeObserver loop')) log.error('In a window:', message);
     });
     webContents.on('render-process-gone', (_, { reason }) => {
       if (reason !== 'clean-exit') void this.#recover(reason);

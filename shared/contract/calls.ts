@@ -1,0 +1,25 @@
+import { agyCalls, settingsCalls } from './app.ts';
+import { doctorCalls } from './doctor.ts';
+import { doorCalls } from './doors.ts';
+import { guardCalls } from './guard.ts';
+import { handoffCalls } from './handoff.ts';
+import { historyCalls } from './history.ts';
+import { sessionCalls } from './sessions.ts';
+import { sharingCalls } from './sharing.ts';
+import { usageCalls } from './usage.ts';
+import { workspaceCalls } from './workspace.ts';
+
+/** Everything that the core can be asked, through any door. */
+export const calls = {
+  ...agyCalls,
+  ...settingsCalls,
+  ...sessionCalls,
+  ...guardCalls,
+  ...historyCalls,
+  ...doorCalls,
+  ...workspaceCalls,
+  ...doctorCalls,
+  ...sharingCalls,
+  ...usageCalls,
+  ...handoffCalls,
+};
