@@ -54,6 +54,7 @@ test('a recorded conversation is followed live, found by search, and its markup 
   await page.keyboard.press('Enter');
   await expect(gimbal.timeline.locator('[aria-current]')).toContainText('zeppelin');
   await expect(gimbal.timeline.locator('[aria-current]')).toBeInViewport();
+  await expect(gimbal.timeline).toBeFocused();
 
   await gimbal.button('agy needs you').click();
   append({ source: 'MODEL', type: 'GENERIC', content: 'Yen' }, reply('Prices are in yen now.'));

@@ -23,6 +23,16 @@ test('the drawer shows only while a check fails, and agy’s update brings it up
   await expect(drawer).toBeHidden();
 });
 
+test('the checks are made again after a turn, when their screen is opened', async ({ gimbal }) => {
+  const page = await gimbal.open();
+  await gimbal.go('Doctor');
+  await expect(page.getByText('No guarded turn has run')).toBeVisible();
+  await gimbal.start('Hello');
+  await expect(gimbal.status).toHaveText('Completed');
+  await gimbal.go('Doctor');
+  await expect(page.getByText('agy loaded the hooks in the last guarded turn.')).toBeVisible();
+});
+
 test('the live test asks first, reports, and saves its recording', async ({ gimbal }) => {
   const page = await gimbal.open({
     turns: [

@@ -78,6 +78,8 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
     reached.current = target;
     setFollowing(false);
     virtualizer.scrollToIndex(at, { align: 'center' });
+    // The link that led here has gone, and would leave the keyboard nowhere.
+    if (document.activeElement === document.body) scroller.current?.focus({ preventScroll: true });
   }, [target, rows, virtualizer, setFollowing]);
 
   const onToggle = useCallback(
