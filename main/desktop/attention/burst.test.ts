@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { gatherBursts } from './burst.ts';
+import { atMostEvery, gatherBursts } from './burst.ts';
 
 test('items that come close together are handed on as one, and a steady stream is not held for ever', () => {
   vi.useFakeTimers();
@@ -16,4 +16,15 @@ test('items that come close together are handed on as one, and a steady stream i
     [5, 6],
   ]);
   expect(vi.getTimerCount()).toBe(0);
+});
+
+test('of values that come close together, the first is handed on at once and the last a moment later', () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const handed = [];
+  const take = atMostEvery(1000, (value) => handed.push(value));
+  for (const value of [1, 2, 3]) take(value);
+  expect(handed).toEqual([1]);
+  vi.advanceTimersByTime(2000);
+  expect([handed, vi.getTimerCount()]).toEqual([[1, 3], 0]);
 });

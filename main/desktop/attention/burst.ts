@@ -12,3 +12,18 @@ export function gatherBursts<Item>(handOn: (burst: Item[]) => void): (item: Item
     timer = setTimeout(() => handOn(items.splice(0)), Math.max(0, Math.min(QUIET_MS, deadline - performance.now())));
   };
 }
+
+/** Hands a value on at once, and of those that follow within `ms` only the last, when that time is up. */
+export function atMostEvery<Value>(ms: number, handOn: (value: Value) => void): (value: Value) => void {
+  let held: Value[] | null = null;
+  return function take(value) {
+    if (held) return void (held = [value]);
+    held = [];
+    setTimeout(() => {
+      const due = held;
+      held = null;
+      due?.forEach(take);
+    }, ms);
+    handOn(value);
+  };
+}

@@ -3,7 +3,11 @@ import { isDeepStrictEqual, promisify } from 'node:util';
 import { Menu, Tray, type MenuItemConstructorOptions } from 'electron';
 import { trayIcon } from '../icons.ts';
 import { forMenu } from '../plain-text.ts';
+import { atMostEvery } from './burst.ts';
 import type { TrayAction, TrayItem, TrayLook } from './tray-menu.ts';
+
+/** Each change builds a whole menu, and Electron 41.1 never frees one. */
+const REDRAW_MS = 1000;
 
 /** Returns the function that redraws the tray. Drawing what is already there costs nothing. */
 export function createTray(act: (action: TrayAction) => void): (look: TrayLook) => void {
@@ -20,13 +24,13 @@ export function createTray(act: (action: TrayAction) => void): (look: TrayLook) 
     return action ? { label, click: () => act(action) } : { label, enabled: false };
   }
 
-  return (look) => {
+  return atMostEvery(REDRAW_MS, (look: TrayLook) => {
     if (look.state !== (drawn?.state ?? 'idle')) tray.setImage(trayIcon(look.state));
     if (look.tooltip !== drawn?.tooltip) tray.setToolTip(look.tooltip);
     if (!isDeepStrictEqual(look.items, drawn?.items))
       tray.setContextMenu(Menu.buildFromTemplate(look.items.map(menuItem)));
     drawn = look;
-  };
+  });
 }
 
 const HAS_WATCHER = [
