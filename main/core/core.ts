@@ -60,7 +60,7 @@ export async function createCore({ dataDir, env, trash = refuseTrash }: CoreOpti
   const emit = changes.emit;
   const values = new Values(db);
   const ledger = new ProcessLedger(db);
-  // On a full disk, what is stored can still be read.
+  // A write that fails here must not keep the host from starting.
   await ledger.open().catch(log);
 
   const { handlers: settingsHandlers, current: settings } = createSettings(values, (change: Change, key) => {

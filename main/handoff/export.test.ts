@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../testing/command.ts';
+import { command, startGimbal } from '../../testing/gimbal.ts';
 import { agent, compacted, ID, ran, script, tool, user } from '../../testing/handoff-steps.ts';
 import { writeTranscript } from '../../testing/history-files.ts';
 
@@ -44,4 +45,17 @@ test('gimbal handoff prints the text, and refuses a bad budget or id', async () 
   expect(value.tokens).toBeLessThanOrEqual(300);
   expect(await cli.gimbal('handoff', ID, '--budget', 'lots')).toMatchObject({ exitCode: 2 });
   expect(await cli.json('handoff', 'f00')).toMatchObject({ exitCode: 1, value: { error: { kind: 'not_found' } } });
+});
+
+test('of one call that failed, was refused and then ran, each try is exported as it went', async () => {
+  const tries = [{ error: 'No terminal' }, {}, {}];
+  const gimbal = await startGimbal({
+    turns: tries.map((outcome) => ({ actions: [command('make deploy', outcome), { wait: 1500 }] })),
+  });
+  const turn = await gimbal.run('Go', { mode: 'bypass' });
+  for (const mode of ['dont_ask', 'bypass']) await gimbal.followUp(turn, 'Again', { mode });
+  const { steps } = await gimbal.call('export.page', { id: turn.sessionId, cursor: 0 });
+  const calls = steps.filter(({ kind }) => kind === 'tool');
+  expect(calls.map(({ status }) => status)).toEqual(['failed', 'denied', 'done']);
+  expect(calls[0].sourceIndexes).toBeDefined();
 });

@@ -217,6 +217,4 @@ test('a command that was refused in a session is not passed off as one that fail
   const { text } = await gimbal.call('handoff.record', { id: sessionId });
   expect(text).toContain('`node deploy.js` was refused');
   expect(text).not.toMatch(/`node deploy.js`:? failed/);
-  const { steps } = await gimbal.call('export.page', { id: sessionId, cursor: 0 });
-  expect(steps.filter(({ kind }) => kind === 'tool')).toMatchObject([{ status: 'denied' }]);
 });

@@ -6,15 +6,27 @@ type ToolStep = StepOf<'tool'>;
 
 const callKey = ({ name, subject }: ToolStep) => `${name} ${redact(subject)}`;
 
-/** The calls that were refused the last time that they were tried. */
-async function readRefusals({ trace }: Source): Promise<Map<string, ToolStep['ruling']>> {
-  const refusals = new Map<string, ToolStep['ruling']>();
+/** It was turned away, or broke before it had an exit code. */
+const neverRan = (step: Step): step is ToolStep =>
+  step.kind === 'tool' && (step.status === 'denied' || (step.status === 'failed' && !step.exitCode));
+
+type Attempt = Pick<ToolStep, 'status' | 'ruling' | 'endedAt'>;
+
+async function readAttempts({ trace }: Source): Promise<Map<string, Attempt[]>> {
+  const attempts = new Map<string, Attempt[]>();
   for await (const step of trace ? stepsOf(trace) : []) {
-    if (step.kind !== 'tool') continue;
-    if (step.status === 'denied') refusals.set(callKey(step), step.ruling);
-    else if (refusals.size > 0) refusals.delete(callKey(step));
+    if (!neverRan(step)) continue;
+    const [key, { status, ruling, endedAt }] = [callKey(step), step];
+    attempts.set(key, [...(attempts.get(key) ?? []), { status, ruling, endedAt }]);
   }
-  return refusals;
+  return attempts;
+}
+
+/** The same call may have been tried several times. A transcript's times are cut to whole seconds. */
+function nearest(attempts: Attempt[], { startedAt }: ToolStep): Attempt | undefined {
+  if (startedAt === null) return attempts.at(-1);
+  const distance = ({ endedAt }: Attempt) => Math.abs((endedAt ?? 0) - (startedAt + 500));
+  return attempts.toSorted((a, b) => distance(a) - distance(b))[0];
 }
 
 /**
@@ -22,10 +34,10 @@ async function readRefusals({ trace }: Source): Promise<Map<string, ToolStep['ru
  * turned down. The function returned corrects such a step from the session's trace.
  */
 export function refusalMarker(source: Source): (step: Step) => Promise<Step> {
-  let reading: ReturnType<typeof readRefusals> | undefined;
+  let reading: ReturnType<typeof readAttempts> | undefined;
   return async (step) => {
-    if (step.kind !== 'tool' || step.status !== 'failed' || step.exitCode) return step;
-    const [refusals, key] = [await (reading ??= readRefusals(source)), callKey(step)];
-    return refusals.has(key) ? { ...step, status: 'denied', ruling: refusals.get(key) } : step;
+    if (!neverRan(step)) return step;
+    const attempt = nearest((await (reading ??= readAttempts(source))).get(callKey(step)) ?? [], step);
+    return attempt?.status === 'denied' ? { ...step, status: 'denied', ruling: attempt.ruling } : step;
   };
 }

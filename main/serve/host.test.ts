@@ -101,6 +101,17 @@ test("a stranger that was given a leftover's pid is left alone", async () => {
   expect(isAlive(stranger.pid)).toBe(true);
 });
 
+test("a host on a copy of the data leaves the original's turns alone", async () => {
+  const { json, spawn, env, agy, dataDir } = commandLine(playing({ hang: true }));
+  await json('run', 'Go', '--background');
+  await expect.poll(() => agy.log().at(-1).prompts).toHaveLength(1);
+  const copy = commandLine();
+  await new Sqlite(join(dataDir, 'gimbal.db'), { readonly: true }).backup(join(copy.dataDir, 'gimbal.db'));
+  const { stdout } = await spawn(['sessions', 'list', '--json'], { env: { ...env, GIMBAL_DATA_DIR: copy.dataDir } });
+  expect(JSON.parse(stdout)).toMatchObject([{ status: 'interrupted' }]);
+  expect(isAlive(agy.log().at(-1).pid)).toBe(true);
+});
+
 test("an app shows a windowless host's work, answers for it, and takes over when it is done", async () => {
   const { json, dataDir, env, agy } = commandLine(playing({ wait: 3000 }, command('true')));
   const { sessionId } = (await json('run', 'Go', '--background')).value;

@@ -10,14 +10,14 @@ export class ProcessLedger {
   }
 
   add({ marker, pid, startedAt }: ProcessFamily): void {
-    this.#db.prepare('INSERT INTO processes VALUES (?, ?, ?)').run(marker, pid, startedAt);
+    this.#db.prepare('INSERT INTO processes VALUES (?, ?, ?, ?)').run(marker, pid, startedAt, this.#db.name);
   }
 
   remove({ marker }: ProcessFamily): void {
     this.#db.prepare('DELETE FROM processes WHERE marker = ?').run(marker);
   }
 
-  /** Until `close`, covers what has no entry of its own: a probe, or a process in the moment before it is added. */
+  /** Until `close`, covers what has no entry of its own, such as a probe. Not on Windows, which hides markers. */
   async open(): Promise<void> {
     await this.endLeftovers();
     this.add(OWN_FAMILY);
@@ -28,9 +28,10 @@ export class ProcessLedger {
   }
 
   async endLeftovers(): Promise<void> {
-    const query = 'SELECT marker, pid, started_at AS startedAt FROM processes';
-    for (const family of this.#db.prepare<[], ProcessFamily>(query).all()) {
-      await killFamily(family, 'unknown');
+    const query = 'SELECT marker, pid, started_at AS startedAt, written_to AS writtenTo FROM processes';
+    for (const family of this.#db.prepare<[], ProcessFamily & { writtenTo: string }>(query).all()) {
+      // In a copy of the database, the entries are those of the original's host, which may well be at work.
+      if (family.writtenTo === this.#db.name) await killFamily(family, 'unknown');
       this.remove(family);
     }
   }

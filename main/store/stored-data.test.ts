@@ -23,8 +23,7 @@ test.each(versions)('what version %s stored opens whole', async (version) => {
   const before = new Sqlite(file);
   const counts = rowCounts(before);
   before.close();
-  // Only a crash leaves a process on record.
-  expect(Object.keys(counts).filter((table) => counts[table] === 0)).toEqual(['processes']);
+  expect(Object.keys(counts).filter((table) => counts[table] === 0)).toEqual([]);
 
   const { connection, core } = await startGimbal({}, { machine });
   for (const line of readFileSync(join(kept, `${version}.jsonl`), 'utf8')

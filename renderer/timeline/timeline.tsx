@@ -62,10 +62,6 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
     // Holds the view still while earlier steps arrive. Staying at the end is left to `useFollow`.
     anchorTo: 'end',
     scrollEndThreshold: -1,
-    // Rows are moved at once, and new ones are rendered in a task of their own, outside the scroll's frame.
-    directDomUpdates: true,
-    directDomUpdatesMode: 'position',
-    useFlushSync: false,
   });
 
   useEffect(() => setFollowing(true), [followKey, filter, setFollowing]);
@@ -102,8 +98,8 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
           className="scroller -outline-offset-2 [overflow-anchor:none]"
         >
           <div className="column">
-            <div ref={virtualizer.containerRef} className="relative">
-              {virtualizer.getVirtualItems().map(({ index, key }) => {
+            <div className="relative" style={{ height: virtualizer.getTotalSize() }}>
+              {virtualizer.getVirtualItems().map(({ index, key, start }) => {
                 const row = rows[index];
                 const stepIndex = row?.kind === 'step' ? row.step.index : -1;
                 const current = stepIndex === target?.step;
@@ -114,6 +110,7 @@ export function Timeline({ steps, turns = NO_TURNS, live = false, reveal, follow
                     data-index={index}
                     aria-current={current || undefined}
                     className={clsx('absolute -inset-x-2 rounded-md px-2', current && 'bg-accent/6')}
+                    style={{ top: start }}
                   >
                     {row && <RowView row={row} expanded={expanded.has(stepIndex)} onToggle={onToggle} />}
                   </div>

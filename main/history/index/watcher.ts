@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
-import { messageOf } from '#shared/errors.ts';
+import { codeOf, messageOf } from '#shared/errors.ts';
 import { projectsFolder } from '../formats/side-files.ts';
 import { idOfName, logsFolder, rootsOf, type Root } from '../formats/stores.ts';
 
@@ -19,7 +19,7 @@ export interface WatchListener {
 
 /** Watches a bounded set of folders, none of them recursively: the roots' own, and the logs of chosen conversations. */
 export class Watcher {
-  /** Set once the system has refused a watch. */
+  /** Set once the system has no watches left. */
   problem: string | null = null;
   readonly #roots: Root[];
   readonly #listener: WatchListener;
@@ -50,6 +50,8 @@ export class Watcher {
     });
     this.#chokidar.on('all', (_event, path) => this.#notice(path));
     this.#chokidar.on('error', (error) => {
+      // Any other error is about one path, which the sweep reports if it matters.
+      if (codeOf(error) !== 'ENOSPC' && codeOf(error) !== 'EMFILE') return;
       const advice = process.platform === 'linux' ? 'Raise fs.inotify.max_user_watches' : 'Close some programs';
       this.problem ??= `Antigravity's files cannot be watched (${messageOf(error)}), so a new conversation can take 30 seconds to show. ${advice}, then restart Gimbal.`;
     });

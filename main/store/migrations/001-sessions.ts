@@ -47,6 +47,7 @@ export const sessions = `
   CREATE TABLE processes (
     marker TEXT PRIMARY KEY,
     pid INTEGER NOT NULL,
-    started_at INTEGER NOT NULL
+    started_at INTEGER NOT NULL,
+    written_to TEXT NOT NULL
   ) STRICT;
 `;
