@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { entryPath } from '../main/entries.ts';
 import { takeLock } from '../main/serve/lock.ts';
+import { pidFileOf } from '../main/serve/wire.ts';
 import { scratchMachine } from './gimbal.ts';
 import { isAlive } from './processes.ts';
 
@@ -18,7 +18,12 @@ const UNCONFINED = { run: execa, outside: (path) => path };
 /** The real command, run from its sources against a windowless host. `place` is where it runs, as from `confine`. */
 export function commandLine(scenario = {}, place = UNCONFINED) {
   const machine = scratchMachine(scenario);
-  const hostPid = () => Number(readFileSync(place.outside(join(machine.dataDir, 'host.pid')), 'utf8'));
+  function hostPid() {
+    const pid = Number(readFileSync(place.outside(pidFileOf(machine.dataDir)), 'utf8'));
+    // A full disk leaves the file empty, and a signal to pid 0 would hit the test runner's own group.
+    if (!pid) throw new Error('The host has not written its pid.');
+    return pid;
+  }
   const spawn = (args, options = {}) =>
     place.run(process.execPath, [entryPath('cli'), ...args], {
       cwd: machine.workspace,
