@@ -27,6 +27,8 @@ export interface ModelCatalog {
   fetchedAt: number;
 }
 
+export const asksToCompact = (prompt: string): boolean => /^\s*\/compact\b/.test(prompt);
+
 export interface SlashCommand {
   /** Without the slash. */
   name: string;

@@ -233,6 +233,8 @@ export interface IndexCounts {
   problems: string[];
 }
 
+export const waitsForPerson = (live: LiveState): boolean => live === 'permission' || live === 'question';
+
 const URGENCY: LiveState[] = ['idle', 'thinking', 'question', 'permission'];
 
 /** How a state rises from a subagent to its parent, and from a card to its project. */

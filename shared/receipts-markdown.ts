@@ -1,4 +1,4 @@
-import { formatCount, formatDuration } from './format.ts';
+import { formatDuration } from './format.ts';
 import { code, onOneLine } from './markdown.ts';
 import {
   changeOf,
@@ -10,6 +10,7 @@ import {
   type Receipt,
 } from './receipts.ts';
 import { redact } from './redact.ts';
+import { describeTokens } from './steps.ts';
 
 const MOST_LISTED = 100;
 const LONGEST_COMMAND = 300;
@@ -38,8 +39,7 @@ function fileLine(file: FileChange, undone: Set<string>): string {
 
 function costLine({ model, usage, durationMs }: Receipt): string {
   const name = model.effective ?? (model.requested && `${model.requested} (asked for)`);
-  const tokens =
-    usage && `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`;
+  const tokens = usage && describeTokens(usage);
   const time = durationMs === null ? null : formatDuration(durationMs);
   return `Model: ${text(name ?? 'unknown')} · Tokens: ${tokens ?? 'unknown'} · Time: ${time ?? 'unknown'}`;
 }

@@ -1,3 +1,4 @@
+import { formatCount } from './format.ts';
 import type { Ruling } from './guard.ts';
 import type { JsonObject } from './json.ts';
 import type { ToolCategory } from './tools.ts';
@@ -19,6 +20,9 @@ export function addUsage(total: Usage | null, more: Usage | null | undefined): U
 }
 
 export const totalTokens = (usage: Usage): number => usage.input + usage.cacheRead + usage.output;
+
+export const describeTokens = ({ input, cacheRead, output }: Usage, format = formatCount): string =>
+  `${format(input)} in, ${format(cacheRead)} cached, ${format(output)} out`;
 
 export type ToolStatus = 'running' | 'done' | 'failed' | 'denied' | 'interrupted';
 

@@ -1,7 +1,7 @@
 // What two observed turns say of Gimbal's assumptions about agy.
 import { isDeepStrictEqual } from 'node:util';
 import type { DriverKind } from '#shared/sessions.ts';
-import { addUsage, totalTokens, type Usage } from '#shared/steps.ts';
+import { addUsage, describeTokens, totalTokens, type Usage } from '#shared/steps.ts';
 import { explain, isNotice } from '../agy/failures.ts';
 import { callOfHook } from '../agy/hook-protocol.ts';
 import { fail, FORMAT_CHANGED, pass, skip, some, warn, type Finding } from './checks.ts';
@@ -82,17 +82,16 @@ export function judgeResume(first: Observed, second: Observed): Finding {
   return warn('A new process took up the conversation, but its reply does not show that it remembers.');
 }
 
-const describe = ({ input, cacheRead, output }: Usage) => `${input} in, ${cacheRead} cached, ${output} out`;
-
 /** If the second turn's figures ran over the whole conversation, their sum would pass the files'. */
 export function judgeUsage(turns: Observed[], recorded: Usage | null): Finding {
   const sum = turns.reduce<Usage | null>((total, { usage }) => addUsage(total, usage), null);
   if (!sum || turns.some(({ usage }) => !usage || totalTokens(usage) === 0)) {
     return fail('agy reported no tokens for a turn, so its cost will be unknown.', FORMAT_CHANGED);
   }
-  if (!recorded) return skip(`agy reported ${describe(sum)}. Its files hold no counts to compare them with.`);
-  if (isDeepStrictEqual(sum, recorded)) return pass(`The turns add up to what the files record: ${describe(sum)}.`);
-  return warn(`The turns add up to ${describe(sum)}, but the files record ${describe(recorded)}.`);
+  if (!recorded) return skip(`agy reported ${describeTokens(sum)}. Its files hold no counts to compare them with.`);
+  if (isDeepStrictEqual(sum, recorded))
+    return pass(`The turns add up to what the files record: ${describeTokens(sum)}.`);
+  return warn(`The turns add up to ${describeTokens(sum)}, but the files record ${describeTokens(recorded)}.`);
 }
 
 export function judgeEvents(turns: Observed[]): Finding {

@@ -1,9 +1,9 @@
 import { oneLine } from '#shared/format.ts';
-import type { Step, StepOf, ToolStatus } from '#shared/steps.ts';
+import type { CallStep, Step, ToolStatus } from '#shared/steps.ts';
 
 const MARKS: Record<ToolStatus, string> = { running: '▸', done: '✓', failed: '✗', denied: '⊘', interrupted: '■' };
 
-function describeCall(step: StepOf<'tool' | 'subagent'>): string {
+function describeCall(step: CallStep): string {
   const subject = step.kind === 'tool' ? step.subject : step.agents.map(({ role }) => role).join(', ');
   const notes = [
     step.status !== 'done' && step.status !== 'running' && step.status,

@@ -1,3 +1,4 @@
+import { asksToCompact } from '#shared/agy.ts';
 import type { Change } from '#shared/contract/index.ts';
 import { GimbalError, toFailure } from '#shared/errors.ts';
 import { isHandoffRequest, NO_TOOLS_REASON } from '#shared/handoff.ts';
@@ -162,7 +163,7 @@ export class LiveSession {
     const number = (records.store.lastStartedTurn(this.#id)?.number ?? 0) + 1;
     const { mode = this.session.mode, check = this.session.check } = run.turn.pending ?? {};
     records.update(this.#id, { mode, check });
-    this.#current = { run, watch: this.#supervisor.beginTurn(run), isCompaction: /^\s*\/compact\b/.test(text) };
+    this.#current = { run, watch: this.#supervisor.beginTurn(run), isCompaction: asksToCompact(text) };
     db.transaction(() => {
       this.recorder.beginTurn(number);
       this.#recordPrompt(text, run.turn.images);

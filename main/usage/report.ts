@@ -2,7 +2,7 @@ import type { Caller } from '#shared/contract/call.ts';
 import { baseName } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
 import { spendingOf } from '#shared/prices.ts';
-import type { Session } from '#shared/sessions.ts';
+import { projectOf, type Session } from '#shared/sessions.ts';
 import type { UsageReport } from '#shared/usage.ts';
 import { folderKey } from '../history/formats/paths.ts';
 import type { RecordedUsage } from '../history/library.ts';
@@ -27,9 +27,9 @@ function namesById(projects: Project[]): Map<string | null, string> {
 function projectNames(projects: Project[], sessions: Session[]) {
   const byId = namesById(projects);
   const ids = new Map(projects.flatMap(({ id, folders }) => folders.map((each) => [folderKey(each), id] as const)));
-  const ofSession = ({ id, project }: Session) => {
-    // A session without a folder works in a scratch one that bears its id.
-    if (baseName(project) === id) return NO_PROJECT;
+  const ofSession = (session: Session) => {
+    const project = projectOf(session);
+    if (project === null) return NO_PROJECT;
     return byId.get(ids.get(folderKey(project)) ?? null) ?? baseName(project);
   };
   for (const session of sessions.filter(({ cwd, project }) => cwd !== project)) {

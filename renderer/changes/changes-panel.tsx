@@ -12,6 +12,7 @@ import {
   type Stage,
 } from '#shared/receipts.ts';
 import type { Session } from '#shared/sessions.ts';
+import { describeTokens } from '#shared/steps.ts';
 import { hashOf } from '../state/places.ts';
 import { reasonForPeople } from '../rules/rule-names.ts';
 import { navigate } from '../state/route.ts';
@@ -232,10 +233,7 @@ function Activity({ receipt }: { receipt: Receipt }) {
       />
       <Facts title="Spent">
         <Fact name="Model">{model.effective ?? (model.requested && `${model.requested} (asked for)`)}</Fact>
-        <Fact name="Tokens">
-          {usage &&
-            `${formatCompact(usage.input)} in, ${formatCompact(usage.cacheRead)} cached, ${formatCompact(usage.output)} out`}
-        </Fact>
+        <Fact name="Tokens">{usage && describeTokens(usage, formatCompact)}</Fact>
         <Fact name="Time">{durationMs === null ? null : formatDuration(durationMs)}</Fact>
       </Facts>
     </>

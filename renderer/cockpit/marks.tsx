@@ -1,6 +1,6 @@
 import { clsx } from 'clsx';
 import { Hand, LoaderCircle, MessageCircleQuestion } from 'lucide-react';
-import type { LiveState } from '#shared/history.ts';
+import { waitsForPerson, type LiveState } from '#shared/history.ts';
 import type { Session } from '#shared/sessions.ts';
 import { call } from '../state/connection.ts';
 import type { Source } from '../state/feed.ts';
@@ -43,7 +43,7 @@ export function LiveMark({ live, inferred, quiet = false }: LiveMarkProps) {
 /** What a card's conversation is doing, or how its last turn went wrong. Nothing when all is quiet. */
 export function ItemMark({ item, quiet }: { item: Item; quiet?: boolean }) {
   const { session, live, inferred } = item;
-  if (!session || inferred || live === 'permission' || live === 'question') {
+  if (!session || inferred || waitsForPerson(live)) {
     return <LiveMark live={live} inferred={inferred} quiet={quiet} />;
   }
   if (session.status === 'failed') return <FailureMark session={session} />;

@@ -1,10 +1,10 @@
-import type { Tier } from '#shared/history.ts';
+import { waitsForPerson, type Tier } from '#shared/history.ts';
 import type { Item } from './items.ts';
 
 export type Filter = 'all' | 'attention' | Tier;
 
 export function passes(filter: Filter, { live, unread, card }: Item): boolean {
-  if (filter === 'attention') return unread || live === 'permission' || live === 'question';
+  if (filter === 'attention') return unread || waitsForPerson(live);
   return filter === 'all' || card?.tier === filter;
 }
 
@@ -30,7 +30,7 @@ const GROUPS = ['Waiting for you', 'Pinned', ...PERIODS.map(([label]) => label),
 export function rowsOf(items: Item[], active: Item | undefined, now: number): Row[] {
   const starts = PERIODS.map(([label, days]) => ({ label, time: new Date(now).setHours(-24 * days, 0, 0, 0) }));
   function groupOf({ live, card, time }: Item): string {
-    if (live === 'permission' || live === 'question') return 'Waiting for you';
+    if (waitsForPerson(live)) return 'Waiting for you';
     return card?.pinned ? 'Pinned' : (starts.find((start) => time >= start.time)?.label ?? 'Older');
   }
   const groups = Map.groupBy(

@@ -1,6 +1,6 @@
 import { Ellipsis, FileQuestion, SearchX } from 'lucide-react';
 import { useEffect, useMemo, useState } from 'react';
-import type { ConversationDetail } from '#shared/history.ts';
+import { waitsForPerson, type ConversationDetail } from '#shared/history.ts';
 import type { Session } from '#shared/sessions.ts';
 import type { Step } from '#shared/steps.ts';
 import { recordedItem } from '../cockpit/items.ts';
@@ -101,7 +101,7 @@ function OpenConversation({ detail, steps, route, session }: OpenConversationPro
   const item = useItem(id) ?? recordedItem(card);
   const project = useProjectName(item.projectId);
   const { reveal, standIn, onReveal } = useReveal(route, steps.value);
-  const waiting = item.live === 'permission' || item.live === 'question';
+  const waiting = waitsForPerson(item.live);
   const host = useMemo(() => ({ folder, waiting }), [folder, waiting]);
   const roomy = useWiderThan(900);
   useSeen(card);

@@ -1,5 +1,6 @@
 import { Inbox } from 'lucide-react';
 import { useEffect, useRef, type KeyboardEvent } from 'react';
+import { waitsForPerson } from '#shared/history.ts';
 import type { Request } from '#shared/requests.ts';
 import { projectOf } from '#shared/sessions.ts';
 import type { Item } from '../cockpit/items.ts';
@@ -22,8 +23,7 @@ const MOVES = new Map([
   ['ARROWUP', -1],
 ]);
 
-const waitsElsewhere = ({ inferred, live, card }: Item) =>
-  inferred && (live === 'permission' || live === 'question') && !card?.archived;
+const waitsElsewhere = ({ inferred, live, card }: Item) => inferred && waitsForPerson(live) && !card?.archived;
 
 export function NeedsYouView() {
   const requests = useApp((app) => app.requests);

@@ -15,8 +15,10 @@ import type { StepPage } from '../steps.ts';
 import { id, paging, path, returns } from './call.ts';
 
 export const historyCalls = {
-  /** Answers at once with what is indexed so far; changes bring the rest. */
-  /** With `limit`, only the newest cards and the selected one, for a first picture. */
+  /**
+   * Answers at once with what is indexed so far; changes bring the rest. With `limit`, only the newest cards and the
+   * selected one, for a first picture.
+   */
   'history.cockpit': returns<Cockpit>().given({ limit: z.int().min(1).optional() }),
   /** While nobody looks at the cards, the app stops the checks that run on a timer. */
   'history.pause': returns<null>().given({ paused: z.boolean() }),

@@ -1,5 +1,5 @@
 import type { Change } from '#shared/contract/index.ts';
-import type { Card } from '#shared/history.ts';
+import { waitsForPerson, type Card } from '#shared/history.ts';
 import type { Request } from '#shared/requests.ts';
 import { STATUS_WORDS, type Turn, type TurnStatus } from '#shared/sessions.ts';
 import { conversationPlace, HOME, isSamePlace, NEEDS_YOU, sessionPlace } from '../places.ts';
@@ -102,7 +102,7 @@ export class NewsDesk {
 
     const places: News['places'] = [conversationPlace(card.id)];
     const about = { project: folderName(card.workspace), task: card.title, places };
-    if ((card.live === 'permission' || card.live === 'question') && card.live !== before?.live) {
+    if (waitsForPerson(card.live) && card.live !== before?.live) {
       return [{ ...about, kind: 'answer', what: 'Seems to be waiting', detail: 'Answer it in Antigravity.' }];
     }
     // A subagent's work also marks its parent unread, but leaves the parent's reply as it was.

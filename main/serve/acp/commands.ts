@@ -7,7 +7,7 @@ import { fenced } from '#shared/markdown.ts';
 import { formatCost } from '#shared/prices.ts';
 import { quotaLines } from '#shared/quota.ts';
 import { HOW_TO_AUTOMATE } from '#shared/settings.ts';
-import type { Usage } from '#shared/steps.ts';
+import { describeTokens, type Usage } from '#shared/steps.ts';
 import { COST_NOTICE } from '#shared/usage.ts';
 import type { OpenThread } from './open-thread.ts';
 
@@ -20,10 +20,7 @@ interface Command {
 
 const bullets = (lines: string[]) => lines.map((line) => `- ${line}`).join('\n');
 
-const describeUsage = (usage: Usage | null | undefined) =>
-  usage
-    ? `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`
-    : 'unknown';
+const describeUsage = (usage: Usage | null | undefined) => (usage ? describeTokens(usage) : 'unknown');
 
 function describeContext({ state }: OpenThread): string {
   const context = state.session?.context;

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { fenced } from '#shared/markdown.ts';
 import { redact } from '#shared/redact.ts';
-import type { Step, StepOf } from '#shared/steps.ts';
+import { isCall, type CallStep, type Step, type StepOf } from '#shared/steps.ts';
 import type { Chat } from './editor.ts';
 import { describeStep, type CallView } from './tool-calls.ts';
 
@@ -72,15 +72,14 @@ export class Mirror {
   show(step: Step): boolean {
     const before = this.#shown.get(step.index);
     const ended = step.endedAt !== null;
-    const isCall = step.kind === 'tool' || step.kind === 'subagent';
-    if (step.index < this.#from || (before?.ended && !(ended && isCall))) return false;
+    if (step.index < this.#from || (before?.ended && !(ended && isCall(step)))) return false;
     const isHidden = step.kind === 'message' && step.role === 'user' && this.#typedHere.delete(step.turn);
     this.#shown.set(step.index, { ended, state: isHidden ? '' : this.#send(step, before?.state) });
     return !before && !isHidden;
   }
 
   #send(step: Step, state: string | undefined): string {
-    if (step.kind === 'tool' || step.kind === 'subagent') return this.#sendCall(step, state);
+    if (isCall(step)) return this.#sendCall(step, state);
     if (step.kind === 'thought' || (step.kind === 'message' && step.role === 'agent'))
       return this.#sendText(step, state);
     if (step.kind === 'message' && step.role === 'user')
@@ -103,7 +102,7 @@ export class Mirror {
     return text === '' ? sent : settled;
   }
 
-  #sendCall(step: StepOf<'tool' | 'subagent'>, sent: string | undefined): string {
+  #sendCall(step: CallStep, sent: string | undefined): string {
     const view = describeStep(step, this.#cwd);
     const toolCallId = this.idOf(step);
     // A ruling changes nothing in the view, but the editor has shown the call as pending since it was asked.

@@ -3,7 +3,7 @@ import type { ToolCall, ToolCallContent, ToolCallStatus, ToolKind } from '@agent
 import { oneLine } from '#shared/format.ts';
 import { asNumber, type JsonObject } from '#shared/json.ts';
 import { fenced } from '#shared/markdown.ts';
-import type { FileDiff, StepOf, ToolStatus } from '#shared/steps.ts';
+import type { CallStep, FileDiff, ToolStatus } from '#shared/steps.ts';
 import { diffsFromArgs, toolCategory, toolPath, toolSubject, type ToolCategory } from '#shared/tools.ts';
 import { asBuiltIn } from '../../doors/editor-route.ts';
 
@@ -46,7 +46,7 @@ export function describeCall(name: string, args: JsonObject, diffs: FileDiff[], 
   };
 }
 
-function describeWork(step: StepOf<'tool' | 'subagent'>, cwd: string): CallView {
+function describeWork(step: CallStep, cwd: string): CallView {
   if (step.kind === 'subagent') {
     const title = `Subagent: ${oneLine(step.agents.map(({ role }) => role).join(', '))}`;
     return { name: step.name, kind: 'think', title, content: step.agents.map(({ prompt }) => textContent(prompt)) };
@@ -63,7 +63,7 @@ function describeWork(step: StepOf<'tool' | 'subagent'>, cwd: string): CallView 
   return output === null ? view : { ...view, rawOutput: { output, exitCode } };
 }
 
-export function describeStep(step: StepOf<'tool' | 'subagent'>, cwd: string): CallView {
+export function describeStep(step: CallStep, cwd: string): CallView {
   const view = describeWork(step, cwd);
   if (step.status === 'denied') view.content.push(textContent(`Refused. ${step.ruling?.reason ?? ''}`.trim()));
   if (step.status === 'interrupted') view.content.push(textContent('Interrupted.'));

@@ -1,4 +1,5 @@
 import type { ContentBlock, PromptResponse } from '@agentclientprotocol/sdk/unstable';
+import { asksToCompact } from '#shared/agy.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { formatCount } from '#shared/format.ts';
 import { checkImageCount } from '#shared/limits.ts';
@@ -13,8 +14,6 @@ import { runCommand } from './commands.ts';
 import { EditorTools } from './editor-tools.ts';
 import type { OpenThread } from './open-thread.ts';
 import { readPrompt } from './prompt-content.ts';
-
-const COMPACT = /^\s*\/compact\b/;
 
 /** agy's own reasons for ending a turn early, which an editor has words and buttons for. */
 const EARLY_STOPS = ['max_tokens', 'max_turn_requests', 'refusal'] as const;
@@ -60,7 +59,7 @@ export class Turns {
       thread.chat.say('This fork is a new conversation. agy gets a record of the earlier one, not its whole history.');
     }
 
-    if (COMPACT.test(text)) return this.#compactOnRequest(text, stop);
+    if (asksToCompact(text)) return this.#compactOnRequest(text, stop);
     await this.#compactIfDue(stop);
     return this.#conclude(await this.#run(text, imageIds, stop));
   }
@@ -137,7 +136,7 @@ export class Turns {
   async #compactIfDue(stop: AbortController): Promise<void> {
     const { call, chat, state } = this.thread;
     const used = state.session?.context?.used ?? 0;
-    if (used <= CONTEXT_TOKENS[state.contextLevel] || COMPACT.test(state.session?.lastPrompt ?? '')) {
+    if (used <= CONTEXT_TOKENS[state.contextLevel] || asksToCompact(state.session?.lastPrompt ?? '')) {
       this.#advisedToCompact = false;
       return;
     }

@@ -57,3 +57,7 @@ export function table(rows: string[][]): string {
     )
     .join('\n');
 }
+
+/** A table under its headings, or a sentence when it has no rows. */
+export const listing = (headings: string[], rows: string[][], whenEmpty: string): string =>
+  rows.length > 0 ? table([headings, ...rows]) : whenEmpty;

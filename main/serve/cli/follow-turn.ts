@@ -1,7 +1,8 @@
 import type { Change } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
-import { formatCount, formatDuration } from '#shared/format.ts';
+import { formatDuration } from '#shared/format.ts';
 import { hasEnded, type Turn } from '#shared/sessions.ts';
+import { describeTokens } from '#shared/steps.ts';
 import type { Cli } from './cli.ts';
 import { LiveView } from './live-view.ts';
 import { TerminalAsker } from './terminal-asker.ts';
@@ -12,7 +13,7 @@ function closingLines(turn: Turn): string[] {
     turn.held ? `held: "gimbal sessions release ${sessionId}" sends it` : status,
     startedAt !== null && endedAt !== null && formatDuration(endedAt - startedAt),
     model.effective ?? model.requested,
-    usage && `${formatCount(usage.input)} in, ${formatCount(usage.cacheRead)} cached, ${formatCount(usage.output)} out`,
+    usage && describeTokens(usage),
     guard !== 'full' && `guard ${guard}`,
   ];
   const lines = [

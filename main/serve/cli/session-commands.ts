@@ -4,7 +4,7 @@ import { oneLine } from '#shared/format.ts';
 import type { Mode } from '#shared/guard.ts';
 import { DRIVER_CHOICES, type DriverChoice, type Turn } from '#shared/sessions.ts';
 import { describeStep } from '../step-text.ts';
-import { table, type Cli } from './cli.ts';
+import { listing, type Cli } from './cli.ts';
 import { followTurn, reportTurn } from './follow-turn.ts';
 import { attachImages, hasTerminal, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
 
@@ -98,9 +98,7 @@ export function addSessionCommands(program: Command, cli: Cli): void {
         cwd,
       ]);
       cli.print(list, () =>
-        rows.length > 0
-          ? table([['ID', 'STATUS', 'ACTIVE', 'TITLE', 'FOLDER'], ...rows])
-          : 'No sessions yet. Start one with "gimbal run".',
+        listing(['ID', 'STATUS', 'ACTIVE', 'TITLE', 'FOLDER'], rows, 'No sessions yet. Start one with "gimbal run".'),
       );
     });
 

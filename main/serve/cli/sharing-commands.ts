@@ -3,7 +3,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { GimbalError } from '#shared/errors.ts';
 import { oneLine } from '#shared/format.ts';
 import type { ServerTransport, Sharing } from '#shared/sharing.ts';
-import { table, type Cli } from './cli.ts';
+import { listing, table, type Cli } from './cli.ts';
 
 function printFolders(cli: Cli, { folders }: Sharing): void {
   const blocks = folders.map(({ path, include, skills, problem }) => {
@@ -27,9 +27,7 @@ function addSkillCommands(program: Command, cli: Cli): void {
     .action(async ({ cwd }: { cwd: string }) => {
       const found = await cli.call('skills.list', { folder: resolve(cwd) });
       const rows = found.map(({ name, source, description }) => [name, source, oneLine(description, 80)]);
-      cli.print(found, () =>
-        rows.length > 0 ? table([['SKILL', 'FROM', 'DESCRIPTION'], ...rows]) : 'agy sees no skill.',
-      );
+      cli.print(found, () => listing(['SKILL', 'FROM', 'DESCRIPTION'], rows, 'agy sees no skill.'));
     });
   skills
     .command('share')

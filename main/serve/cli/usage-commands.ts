@@ -9,14 +9,14 @@ import { formatCost, PRICES_AS_OF, type Price } from '#shared/prices.ts';
 import { formatLeft, formatReset, leftIn, windowName, type Quota } from '#shared/quota.ts';
 import { COST_NOTICE, formatHitRate, GROUPINGS, groupRows, usageCsv } from '#shared/usage.ts';
 import type { Grouping, SessionCost, Tally, UsageReport } from '#shared/usage.ts';
-import { table, type Cli } from './cli.ts';
+import { listing, table, type Cli } from './cli.ts';
 
 function describeQuota({ groups, fetchedAt }: Quota): string {
   const now = Date.now();
   const rows = groups.flatMap(({ name, buckets }) =>
     buckets.map((bucket) => [name, windowName(bucket), formatLeft(leftIn(bucket, now)), formatReset(bucket, now)]),
   );
-  const body = rows.length > 0 ? table([['GROUP', 'WINDOW', 'LEFT', 'RESET'], ...rows]) : 'agy reports no limits.';
+  const body = listing(['GROUP', 'WINDOW', 'LEFT', 'RESET'], rows, 'agy reports no limits.');
   return `${body}\n\nRead ${formatSpan(now - fetchedAt)} ago.`;
 }
 

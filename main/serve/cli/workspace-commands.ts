@@ -8,7 +8,7 @@ import { receiptMarkdown } from '#shared/receipts-markdown.ts';
 import { describeSize, REVIEWS, type Comparison, type PlannedFile, type Review } from '#shared/receipts.ts';
 import type { Request } from '#shared/requests.ts';
 import { totalTokens } from '#shared/steps.ts';
-import { table, type Cli } from './cli.ts';
+import { listing, table, type Cli } from './cli.ts';
 import { attachImages, confirm, hasTerminal, modeOption, parseCount, parseDuration, readText } from './inputs.ts';
 import { TerminalAsker } from './terminal-asker.ts';
 
@@ -76,9 +76,11 @@ function addWorktreeCommands(program: Command, cli: Cli): void {
         each.path,
       ]);
       cli.print(list, () =>
-        rows.length > 0
-          ? table([['SESSION', 'STATE', 'COMPARISON', 'BRANCH', 'FOLDER'], ...rows])
-          : 'No worktrees. Start one with "gimbal run --worktree".',
+        listing(
+          ['SESSION', 'STATE', 'COMPARISON', 'BRANCH', 'FOLDER'],
+          rows,
+          'No worktrees. Start one with "gimbal run --worktree".',
+        ),
       );
     });
 

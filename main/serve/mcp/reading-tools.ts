@@ -38,8 +38,9 @@ export function addSessionTools(kit: Toolkit): void {
     async run(page, context) {
       const all = await call('delegations.list', { client: kit.clientOf(context) });
       const end = page.cursor + page.limit;
+      const scrub = scrubberFor(process.cwd());
       const sessions = all.slice(page.cursor, end).map(({ id, title, status, cwd, mode, lastActivity }) =>
-        scrubberFor(process.cwd())({
+        scrub({
           sessionId: id,
           title,
           status,

@@ -7,7 +7,11 @@ import { isUnder, type Snapshot } from './scanner.ts';
 import type { SnapshotStore } from './store.ts';
 
 /** A file's clock runs a little behind the system's. */
-export const CLOCK_SLACK_MS = 10;
+const CLOCK_SLACK_MS = 10;
+
+/** A file system that does not record a time gives 0 for it. */
+export const predates = (fileTime: number, moment: number): boolean =>
+  fileTime > 0 && fileTime < moment - CLOCK_SLACK_MS;
 
 export const MODES = { file: '100644', executable: '100755', symlink: '120000' } as const;
 
@@ -99,13 +103,12 @@ function withRestrictions(file: HeldChange, before: Snapshot, after: Snapshot): 
 function markMovedIn(changes: HeldChange[], folder: string, { takenAt }: Snapshot): Promise<HeldChange[]> {
   const held = new Set(changes.map(({ before }) => before?.id));
   const hasDeletion = changes.some(({ change, renamedTo }) => change === 'deleted' && renamedTo === undefined);
-  const isOld = (time: number) => time > 0 && time < takenAt - CLOCK_SLACK_MS;
   return inBatches(changes, async (file) => {
     if (file.change !== 'added' || file.unrestorable || file.renamedFrom || held.has(file.after?.id)) return file;
     const stat = await statOf(join(folder, file.path));
-    if (stat?.nlink !== 1 || !isOld(stat.birthtimeMs)) return file;
+    if (stat?.nlink !== 1 || !predates(stat.birthtimeMs, takenAt)) return file;
     // A file that was renamed and then rewritten is a deletion and an addition.
-    return hasDeletion && !isOld(stat.mtimeMs) ? file : { ...file, unrestorable: 'moved-in' };
+    return hasDeletion && !predates(stat.mtimeMs, takenAt) ? file : { ...file, unrestorable: 'moved-in' };
   });
 }
 

@@ -4,7 +4,7 @@ import { chmod, mkdir, readdir, rename, rm, rmdir, symlink, writeFile } from 'no
 import { dirname, join } from 'node:path';
 import { codeOf } from '#shared/errors.ts';
 import { inBatches, parentsOf, statOf } from '../files.ts';
-import { CLOCK_SLACK_MS, MODES, type Blob } from './changes.ts';
+import { MODES, predates, type Blob } from './changes.ts';
 import { restrictionOf } from './permissions.ts';
 import { isSame, readOnDisk, type PlannedMove } from './plan.ts';
 import type { SnapshotStore } from './store.ts';
@@ -77,9 +77,10 @@ async function put(folder: string, path: string, blob: Blob, content: Buffer): P
  */
 async function foldersToTidy(folder: string, paths: string[], since: number): Promise<string[]> {
   const parents = [...new Set(paths.flatMap(parentsOf))].sort((a, b) => b.length - a.length);
-  const isOld = (time: number) => time > 0 && time < since - CLOCK_SLACK_MS;
   const stats = await inBatches(parents, (parent) => statOf(join(folder, parent)).catch(() => null));
-  return parents.filter((_, at) => stats[at] && (!isOld(stats[at].birthtimeMs) || isOld(stats[at].mtimeMs)));
+  return parents.filter(
+    (_, at) => stats[at] && (!predates(stats[at].birthtimeMs, since) || predates(stats[at].mtimeMs, since)),
+  );
 }
 
 /**
