@@ -1,11 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../../testing/command.ts';
 import { command, playing, write } from '../../../testing/gimbal.ts';
-import { entryPath } from '../../entries.ts';
-import { findOnPath } from '../../system/programs.ts';
+import { canLendTerminal, onTerminal } from '../../../testing/terminal.ts';
 import { commandLine as joinWords } from './guard-commands.ts';
 import { parseDuration } from './inputs.ts';
 
@@ -155,32 +153,19 @@ test('a rehearsal lists what the rules would have denied in the history', async 
   });
 });
 
-// util-linux's `script` lends the command a terminal.
-test.skipIf(process.platform !== 'linux' || !findOnPath('script', process.env))(
-  'approvals and questions are asked on a terminal',
-  async () => {
-    const question = { question: 'Which one?', options: ['red', 'blue'] };
-    const { env, workspace } = commandLine(
-      playing(write('a.txt', 'new line'), { ask: question }, { say: 'You chose {{answer}}' }),
-    );
-    const variables = { ...env, NODE: process.execPath, CLI: entryPath('cli') };
-    const terminal = execa('script', ['-qec', '"$NODE" "$CLI" run Go', '/dev/null'], {
-      cwd: workspace,
-      env: variables,
-      extendEnv: false,
-    });
-    let screen = '';
-    terminal.stdout.on('data', (chunk) => (screen += chunk));
+test.skipIf(!canLendTerminal)('approvals and questions are asked on a terminal', async () => {
+  const question = { question: 'Which one?', options: ['red', 'blue'] };
+  const machine = commandLine(playing(write('a.txt', 'new line'), { ask: question }, { say: 'You chose {{answer}}' }));
+  const { screen, type, ended } = onTerminal(machine, ['run', 'Go']);
 
-    await expect.poll(() => screen).toMatch(/\+ new line.*Allow\?/s);
-    terminal.stdin.write('y\n');
-    await expect.poll(() => screen).toMatch(/2\. blue.*Enter skips/s);
-    terminal.stdin.write('2\n');
-    await terminal;
-    expect(screen).toContain('You chose blue');
-    expect(existsSync(join(workspace, 'a.txt'))).toBe(true);
-  },
-);
+  await expect.poll(screen).toMatch(/\+ new line.*Allow\?/s);
+  type('y');
+  await expect.poll(screen).toMatch(/2\. blue.*Enter skips/s);
+  type('2');
+  expect((await ended).exitCode).toBe(0);
+  expect(screen()).toContain('You chose blue');
+  expect(existsSync(join(machine.workspace, 'a.txt'))).toBe(true);
+});
 
 test('several words after -- stay the words they were', () => {
   expect(joinWords(['git', 'commit', '-m', "don't git push; yet"])).toBe(`git commit -m 'don'\\''t git push; yet'`);

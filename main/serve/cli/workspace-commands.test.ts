@@ -3,9 +3,18 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../../testing/command.ts';
 import { playing, write } from '../../../testing/gimbal.ts';
+import { canLendTerminal, onTerminal } from '../../../testing/terminal.ts';
 import { makeRepository, readText, writeFiles } from '../../../testing/workspace.ts';
 
 const SLOW = 120_000;
+
+const TWO_MODELS = {
+  models: [
+    { id: 'one', label: 'One' },
+    { id: 'two', label: 'Two' },
+  ],
+  ...playing(write('model.txt', '{{model}}')),
+};
 
 test('receipt, undo and redo', { timeout: SLOW }, async () => {
   const { json, gimbal, workspace } = commandLine(playing(write('a.txt'), write('b.txt', 'other')));
@@ -50,13 +59,7 @@ test('a turn that a crash cut off gets its receipt, and later edits are not undo
 });
 
 test('run --worktree and compare, then apply and discard', { timeout: SLOW }, async () => {
-  const { json, gimbal, workspace } = commandLine({
-    models: [
-      { id: 'one', label: 'One' },
-      { id: 'two', label: 'Two' },
-    ],
-    ...playing(write('model.txt', '{{model}}')),
-  });
+  const { json, gimbal, workspace } = commandLine(TWO_MODELS);
   makeRepository(workspace, { 'a.txt': '' });
   const { sessionId } = (await json('run', 'Go', '--mode', 'bypass', '--worktree')).value;
   expect(existsSync(join(workspace, 'model.txt'))).toBe(false);
@@ -72,3 +75,30 @@ test('run --worktree and compare, then apply and discard', { timeout: SLOW }, as
   expect((await json('worktree', 'apply', second.slice(0, 8))).value.applied).toEqual(['model.txt']);
   expect(readText(workspace, 'model.txt')).toBe('two');
 });
+
+test.skipIf(!canLendTerminal)(
+  'on a terminal, each answer during compare reaches the model that asked',
+  { timeout: SLOW },
+  async () => {
+    const machine = commandLine(TWO_MODELS);
+    makeRepository(machine.workspace, { 'a.txt': '' });
+    const { screen, type, ended } = onTerminal(machine, ['compare', 'Go', '--model', 'one', '--model', 'two']);
+    const asked = () =>
+      [...screen().matchAll(/agy asks to use [^\n]*\((one|two)\).*?Allow\?/gis)].map(([, model]) =>
+        model.toLowerCase(),
+      );
+
+    await expect.poll(asked, { timeout: 60_000 }).toHaveLength(1);
+    type('n');
+    await expect.poll(asked, { timeout: 60_000 }).toHaveLength(2);
+    type('y');
+    await ended;
+
+    const [refused, allowed] = asked();
+    const written = (await machine.json('worktree', 'list')).value
+      .filter(({ path }) => existsSync(join(path, 'model.txt')))
+      .map(({ path }) => readText(path, 'model.txt'));
+    expect(refused).not.toBe(allowed);
+    expect(written).toEqual([allowed]);
+  },
+);
