@@ -28,8 +28,12 @@ export function readSteps(steps) {
 }
 
 /** The real service, with its threads, on scratch folders. `cards` is what a window would show. */
-export function startHistory({ geminiDir = scratchDir(), dataDir = scratchDir(), ...overrides } = {}) {
-  const db = new Sqlite(':memory:').exec(migration + conversationCommits);
+export function startHistory({
+  geminiDir = scratchDir(),
+  dataDir = scratchDir(),
+  db = new Sqlite(':memory:').exec(migration + conversationCommits),
+  ...overrides
+} = {}) {
   const trashDir = join(dataDir, 'trash');
   const cards = new Map();
   const changes = [];

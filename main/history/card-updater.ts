@@ -2,7 +2,6 @@ import type { HistoryChange } from '#shared/contract/history.ts';
 import type { Card, Cockpit, DriftDetail, IndexProgress } from '#shared/history.ts';
 import { driftOf, missedCommits, type FolderState } from '../git/drift.ts';
 import { DriftTracker } from '../git/drift-tracker.ts';
-import { isAtWork } from './analysis/activity.ts';
 import { touchedFiles } from './analysis/detail.ts';
 import type { ConversationFacts } from './analysis/facts.ts';
 import { WAIT_EXPIRY_MS } from './analysis/live-state.ts';
@@ -49,23 +48,24 @@ export class CardUpdater {
     return this.#queries.index.card(facts, this.#folders, Date.now());
   }
 
-  /** When `limit` leaves cards out, the snapshot's progress says that listing is under way. */
-  snapshot(limit = Infinity): Cockpit {
-    const { index, overrides, observations } = this.#queries;
-    const listed = index.conversations.filter(({ id }) => !index.isNested(id));
-    const cards = listed
-      .filter(({ id }, at) => at < limit || id === overrides.selectedId || isAtWork(observations.get(id), Date.now()))
-      .map((facts) => this.card(facts));
+  snapshot(limit?: number): Cockpit {
+    const cockpit = this.#queries.cockpit(this.#folders, this.#progress(), limit);
+    this.#noteSent(cockpit.cards);
+    return cockpit;
+  }
+
+  /** For cards that a client was given from the saved first page. Any that differs by now is announced. */
+  takeOver(cards: Card[]): void {
+    this.#noteSent(cards.filter(({ id }) => !this.#publisher.hasSent(id)));
+    this.publish(cards.map(({ id }) => id));
+  }
+
+  #noteSent(cards: Card[]): void {
     this.#publisher.cards(
       cards.map((card) => [card.id, card]),
       { inSnapshot: true },
     );
     if (!this.#watcher) this.#options.inBackground(() => this.#scan());
-    const { geminiDir } = this.#options;
-    const progress = this.#progress();
-    if (cards.length < listed.length)
-      Object.assign(progress, { phase: 'listing', done: cards.length, total: listed.length });
-    return { cards, projects: index.projects(), progress, selectedId: overrides.selectedId, geminiDir };
   }
 
   watch(): void {

@@ -16,6 +16,7 @@ import type { CardUpdater } from './card-updater.ts';
 import { listArtifacts } from './formats/artifacts.ts';
 import type { ModelCall } from './formats/database.ts';
 import { pathsOf } from './formats/stores.ts';
+import { FIRST_PAGE_CARDS, removeFirstPage, saveFirstPage } from './index/first-page.ts';
 import type { Reader } from './index/first-reading.ts';
 import { failureOf } from './index/index-thread.ts';
 import { HistoryQueries, type QueryOptions } from './queries.ts';
@@ -58,6 +59,7 @@ export class HistoryWorker {
       sideFilesChanged: (ids) => this.#cardUpdater?.sideFilesChanged(ids),
       readers: (here) => this.#readers(here),
     });
+    removeFirstPage(options.dataDir);
   }
 
   /** Once search is wanted, its threads read alone, and index each line's text as they parse it. Until then they only help. */
@@ -129,6 +131,10 @@ export class HistoryWorker {
 
   async cockpit(limit?: number): Promise<History.Cockpit> {
     return (await this.#openCardUpdater()).snapshot(limit);
+  }
+
+  async takeOver(cards: History.Card[]): Promise<void> {
+    (await this.#openCardUpdater()).takeOver(cards);
   }
 
   setOverrides(overrides: UserOverrides, changedId: string | null): void {
@@ -312,5 +318,15 @@ export class HistoryWorker {
     this.#searchIndex?.close();
     await Promise.all([this.#cardUpdater?.close(), ...this.#shards.map((shard) => shard.close())]);
     this.#queries.indexer.close();
+    this.#saveFirstPage();
+  }
+
+  /** As the next thread will first see it: before git has been asked or the plugin has spoken. */
+  #saveFirstPage(): void {
+    const { indexer, observations, overrides } = this.#queries;
+    if (indexer.indexed.size <= FIRST_PAGE_CARDS) return;
+    observations.clear();
+    const progress = { phase: 'listing' as const, done: 0, total: 0, problems: [] };
+    saveFirstPage({ ...this.#options, overrides }, this.#queries.cockpit(new Map(), progress, FIRST_PAGE_CARDS));
   }
 }

@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { GimbalError } from '#shared/errors.ts';
-import type { Breakdown, Summary } from '#shared/history.ts';
+import type { Breakdown, Cockpit, IndexProgress, Summary } from '#shared/history.ts';
+import type { FolderState } from '../git/drift.ts';
 import { isAtWork, type Observation } from './analysis/activity.ts';
 import { breakdownOf } from './analysis/breakdown.ts';
 import { Conversation } from './analysis/conversation.ts';
@@ -25,6 +26,7 @@ export interface QueryOptions {
 export class HistoryQueries {
   readonly indexer: Indexer;
   readonly observations: Map<string, Observation>;
+  readonly #geminiDir: string;
   #overrides: UserOverrides;
   #sideFiles: SideFileIndex | null = null;
   #index: ConversationIndex | null = null;
@@ -33,6 +35,7 @@ export class HistoryQueries {
     { dataDir, geminiDir, overrides, observations }: QueryOptions,
     listener: Omit<IndexerListener, 'isAtWork'>,
   ) {
+    this.#geminiDir = geminiDir;
     this.#overrides = overrides;
     this.observations = observations;
     this.indexer = new Indexer(dataDir, geminiDir, {
@@ -110,6 +113,23 @@ export class HistoryQueries {
     const isShown = (facts: ConversationFacts) =>
       !index.isNested(facts.id) && !index.isArchived(facts) && !archived.has(index.locate(facts.id).projectId ?? '');
     return index.conversations.filter((facts) => all || isShown(facts)).map((facts) => index.summary(facts));
+  }
+
+  /** When `limit` leaves cards out, the progress says that listing is under way. */
+  cockpit(folders: ReadonlyMap<string, FolderState>, progress: IndexProgress, limit = Infinity): Cockpit {
+    const { index, observations } = this;
+    const [{ selectedId }, now] = [this.#overrides, Date.now()];
+    const listed = index.conversations.filter(({ id }) => !index.isNested(id));
+    const cards = listed
+      .filter(({ id }, at) => at < limit || id === selectedId || isAtWork(observations.get(id), now))
+      .map((facts) => index.card(facts, folders, now));
+    const partial = cards.length < listed.length && {
+      phase: 'listing' as const,
+      done: cards.length,
+      total: listed.length,
+    };
+    const projects = index.projects();
+    return { cards, projects, progress: { ...progress, ...partial }, selectedId, geminiDir: this.#geminiDir };
   }
 
   toolCalls(after: string | null): RecordPage<RecordedCall> {

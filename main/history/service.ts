@@ -105,7 +105,7 @@ export class History {
   /** Stops or resumes the checks that run on a timer. */
   pause(paused: boolean): Promise<null> {
     this.#isAppPaused = paused;
-    return this.#worker.call('pause', paused && this.#viewers.size === 0);
+    return this.#worker.callUnhurried('pause', paused && this.#viewers.size === 0);
   }
 
   /** Tells what the plugin has heard of a conversation. Null leaves its state to the files again. */
@@ -122,7 +122,7 @@ export class History {
 
   /** Answers at once with what is indexed so far. */
   async cockpit(limit?: number, env?: Environment): Promise<Model.Cockpit> {
-    return (await this.#workerFor(env)).call('cockpit', limit);
+    return (await this.#workerFor(env)).cockpit(limit);
   }
 
   /** Brings the index and the search index up to date. */

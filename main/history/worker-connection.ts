@@ -1,8 +1,13 @@
+import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import type { HistoryChange } from '#shared/contract/history.ts';
 import { GimbalError } from '#shared/errors.ts';
+import type { Cockpit } from '#shared/history.ts';
+import { within } from '../platform/timing.ts';
 import type { ArgsOf, MethodName, ResultOf, WorkerClient } from '../platform/worker-rpc.ts';
 import type { HistoryWorker, WorkerEvent, WorkerOptions } from './history-worker.ts';
-import { removeIndex } from './index/cache-database.ts';
+import { firstPageFile, removeIndex } from './index/cache-database.ts';
+import { readFirstPage } from './index/first-page.ts';
 import { DAMAGED, startIndexThread, stopIndexThread, STOPPED } from './index/index-thread.ts';
 
 type HistoryThread = WorkerClient<HistoryWorker, WorkerEvent>;
@@ -10,10 +15,15 @@ type HistoryThread = WorkerClient<HistoryWorker, WorkerEvent>;
 /** A failure that returns after a rebuild must not bring an endless series of them. */
 const RECOVER_AT_MOST_EVERY = 60_000;
 
+/** With so few cores, loading the index would slow a window that is starting. It gets this long to draw the first page. */
+const HEAD_START = { cores: 2, ms: 1000 };
+
 /** Starts the index thread at the first call, and replaces it when it dies or its index is damaged. */
 export class WorkerConnection {
   readonly #options: () => WorkerOptions;
   readonly #onChange: (change: HistoryChange) => void;
+  readonly #needed = Promise.withResolvers<void>();
+  #headStart: Promise<unknown> | null = null;
   #thread: HistoryThread | null = null;
   #restarting: Promise<void> = Promise.resolve();
   #recoveredAt = 0;
@@ -45,7 +55,7 @@ export class WorkerConnection {
 
   watch(): void {
     this.watching = true;
-    this.call('watch').catch((error: GimbalError) => {
+    this.callUnhurried('watch').catch((error: GimbalError) => {
       if (this.#closed) return;
       this.#onChange({
         type: 'history.progress',
@@ -54,10 +64,33 @@ export class WorkerConnection {
     });
   }
 
+  /** Does not wait for the index to load, if the saved first page has the answer. */
+  async cockpit(limit = Infinity): Promise<Cockpit> {
+    const page = readFirstPage(this.#options(), limit);
+    if (!page) return this.call('cockpit', limit);
+    // If the thread fails, so does the call for the rest of the list.
+    this.callUnhurried('takeOver', page.cards).catch(() => null);
+    return page;
+  }
+
+  /** For a call that nobody is waiting for. */
+  async callUnhurried<Name extends MethodName<HistoryWorker>>(
+    name: Name,
+    ...args: ArgsOf<HistoryWorker[Name]>
+  ): Promise<ResultOf<HistoryWorker[Name]>> {
+    const isWorthWaiting = () =>
+      availableParallelism() <= HEAD_START.cores && existsSync(firstPageFile(this.#options().dataDir));
+    await (this.#headStart ??= within(HEAD_START.ms, isWorthWaiting() ? this.#needed.promise : Promise.resolve()));
+    return this.call(name, ...args);
+  }
+
   async call<Name extends MethodName<HistoryWorker>>(
     name: Name,
     ...args: ArgsOf<HistoryWorker[Name]>
   ): Promise<ResultOf<HistoryWorker[Name]>> {
+    // The calls that were put off go first.
+    this.#needed.resolve();
+    await this.#headStart;
     const thread = await this.#current();
     try {
       const result = await thread.call(name, ...args);
@@ -93,6 +126,7 @@ export class WorkerConnection {
 
   close(): Promise<void> {
     this.#closed = true;
+    this.#needed.resolve();
     return this.restart({ wipe: false });
   }
 }

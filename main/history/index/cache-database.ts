@@ -10,7 +10,13 @@ export const catalogFile = (dataDir: string): string => join(dataDir, 'index.db'
 
 export const searchFile = (dataDir: string, shard: number): string => join(dataDir, `index-search-${shard}.db`);
 
+export const firstPageFile = (dataDir: string): string => join(dataDir, 'index-first-page.json');
+
+/** A part of the index that was made under another identity is not used. */
+export const identityOf = (geminiDir: string): string => `${FORMAT} ${geminiDir}`;
+
 export function removeIndex(dataDir: string): void {
+  rmSync(firstPageFile(dataDir), { force: true });
   for (const name of readdirSync(dataDir)) {
     if (/^index(?:-search-\d+)?\.db(?:-wal|-shm)?$/.test(name)) rmSync(join(dataDir, name), { force: true });
   }
@@ -44,7 +50,7 @@ function openIfCurrent(file: string, schema: string, identity: string): Database
 
 /** Opens a part of the index, starting it afresh when it is damaged, outdated or made from another folder. */
 export function openCache(file: string, schema: string, geminiDir: string): Database {
-  const identity = `${FORMAT} ${geminiDir}`;
+  const identity = identityOf(geminiDir);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const existing = openIfCurrent(file, schema, identity);
   if (existing) return existing;
