@@ -116,7 +116,7 @@ test('artifacts are live and render as written, and model text neither runs nor 
   await gimbal.timeline.getByText('Run', { exact: true }).click();
   await expect(gimbal.timeline).toContainText('<script>window.ran=1</script>');
   await gimbal.inspect('untrusted');
-  const forged = `app://images/?id=${ID}&link=${encodeURIComponent(join(root, 'private.svg'))}`;
+  const forged = `gimbal-image://local/?id=${ID}&link=${encodeURIComponent(join(root, 'private.svg'))}`;
   const load = (src) => Object.assign(new Image(), { src }).decode();
   await expect(page.evaluate(load, forged)).rejects.toThrow('cannot be decoded');
   expect([connections, await page.evaluate(() => window.ran)]).toEqual([0, undefined]);

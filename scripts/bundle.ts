@@ -20,7 +20,9 @@ const builtinsWithoutImport: Plugin = {
 };
 
 /** The entries that somebody waits for. Each has a loader, because Node's compile cache serves only what is loaded after it. */
-const CACHED = new Set(['cli', 'host', 'index-worker', 'policy-worker']);
+const CACHED = new Set(['cli', 'host', 'app-worker', 'index-worker', 'policy-worker']);
+
+const isThread = (name: string) => name.endsWith('-worker');
 
 function bundle(name: string, input: string, outDir: string): Promise<unknown> {
   // The entry itself stays out of the group: while it awaits an `import()`, no chunk can import from it.
@@ -39,9 +41,12 @@ function bundle(name: string, input: string, outDir: string): Promise<unknown> {
       emptyOutDir: false,
       target: 'node24',
       rolldownOptions: {
+        // A module that one entry loads on demand can be part of another from the start.
+        checks: { ineffectiveDynamicImport: false },
         input: { [CACHED.has(name) ? `${name}-main` : name]: input },
         output: {
-          chunkFileNames: `${name}-[name]-[hash].js`,
+          // As for the desktop's own files, an update then replaces their entries in the app's compile cache.
+          chunkFileNames: isThread(name) ? `${name}-[name].js` : `${name}-[name]-[hash].js`,
           codeSplitting: { groups: CACHED.has(name) ? [initial, search] : [] },
         },
       },
@@ -49,9 +54,14 @@ function bundle(name: string, input: string, outDir: string): Promise<unknown> {
   });
 }
 
-/** The cache is beside the code, where only those who can change the code can write. In a package's archive there is none. */
+const APP_CACHE = `process.getBuiltinModule('node:worker_threads').getEnvironmentData('compileCacheDir') ?? `;
+
+/**
+ * The app's threads use the app's cache. Any other is beside the code, where only those who can change the code can write,
+ * and so a package's archive has none.
+ */
 const loaderOf = (name: string) => `
-process.getBuiltinModule('node:module').enableCompileCache(import.meta.dirname + '/compile-cache');
+process.getBuiltinModule('node:module').enableCompileCache(${isThread(name) ? APP_CACHE : ''}import.meta.dirname + '/compile-cache');
 await import('./${name}-main.js');
 `;
 

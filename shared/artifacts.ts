@@ -97,4 +97,6 @@ export const imageTypeOf = (name: string): string | null =>
   IMAGE_TYPES.get(/\.(\w+)$/.exec(name)?.[1]?.toLowerCase() ?? '') ?? null;
 
 /** Where a window loads local images from. The desktop answers there, never the network. */
-export const LOCAL_IMAGE_ORIGIN = 'app://images';
+export const LOCAL_IMAGE_SCHEME = 'gimbal-image';
+
+export const LOCAL_IMAGE_ORIGIN = `${LOCAL_IMAGE_SCHEME}://local`;

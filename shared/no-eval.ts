@@ -1,4 +1,5 @@
-import { z } from 'zod';
+// Import this before any schema. zod otherwise compiles each with `eval` at its first use, which a page's policy reports
+// as a violation, and which costs more than it saves on inputs as small as ours.
+import { config } from 'zod/mini';
 
-// zod tries `eval` when the first schema is built, which the page's policy reports as a violation.
-z.config({ jitless: true });
+config({ jitless: true });

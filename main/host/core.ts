@@ -58,6 +58,8 @@ export async function createCore({ dataDir, env, trash = refuseTrash, policy }: 
         try {
           return await dispatch(calls, services.handlers, { name, input, caller });
         } catch (error) {
+          if (!db.open && !(error instanceof GimbalError))
+            throw new GimbalError('closed', 'Gimbal closed before it had answered.');
           const explained = explainStorageError(error, dataDir);
           if (!(explained instanceof GimbalError)) log(error);
           throw explained;

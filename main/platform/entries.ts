@@ -6,6 +6,7 @@ export const ENTRIES = {
   cli: 'main/clients/cli/main.ts',
   host: 'main/host/windowless-host.ts',
   simulator: 'simulator/main.ts',
+  'app-worker': 'main/clients/connection/app-worker.ts',
   'index-worker': 'main/history/worker.ts',
   'policy-worker': 'main/guard/worker.ts',
   'doctor-worker': 'main/features/doctor/worker.ts',

@@ -4,10 +4,16 @@ import { redact } from './redact.ts';
 
 const LARGEST_LOG = 1024 * 1024;
 
-/** Records a failure that nobody is waiting to hear of. The core runs without Electron, so without electron-log too. */
-export function logFailure(dataDir: string, error: unknown): void {
-  const file = hostLogOf(dataDir);
-  const line = `${new Date().toISOString()} ${redact(error instanceof Error ? (error.stack ?? error.message) : String(error))}\n`;
+export const describeError = (error: unknown): string =>
+  error instanceof Error ? (error.stack ?? error.message) : String(error);
+
+/** Records a failure of the core that nobody is waiting to hear of. */
+export const logFailure = (dataDir: string, error: unknown): void =>
+  appendToLog(hostLogOf(dataDir), describeError(error));
+
+/** Secrets are masked. A file that has grown large is moved aside first. */
+export function appendToLog(file: string, text: string): void {
+  const line = `${new Date().toISOString()} ${redact(text)}\n`;
   try {
     if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG) renameSync(file, `${file}.old`);
     appendFileSync(file, line, { mode: 0o600 });

@@ -1,5 +1,5 @@
 // Typed calls into a worker thread, and events back from it.
-import { parentPort, Worker, type ResourceLimits } from 'node:worker_threads';
+import { parentPort, Worker, type WorkerOptions } from 'node:worker_threads';
 import { createBirpc, type BirpcReturn } from 'birpc';
 import { GimbalError, messageOf, toFailure, type Failure } from '#shared/errors.ts';
 import { entryPath } from './entries.ts';
@@ -44,10 +44,11 @@ export function serveWorker<Event = never>(
   api.catch(() => null);
 }
 
-export interface WorkerClientOptions<Event> {
+export interface WorkerClientOptions<Event> extends Pick<WorkerOptions, 'env' | 'resourceLimits'> {
   workerData?: unknown;
-  resourceLimits?: ResourceLimits;
   onEvent?: (event: Event) => void;
+  /** Called when the thread has ended, however that came about. */
+  onExit?: (error: GimbalError) => void;
   /** The error that calls get once the thread has ended. `cause` is null unless it crashed. */
   stoppedError?: (cause: string | null) => GimbalError;
 }
@@ -63,8 +64,8 @@ export class WorkerClient<Api, Event = never> {
   #stopped: GimbalError | null = null;
 
   constructor(entry: Parameters<typeof entryPath>[0], options: WorkerClientOptions<Event> = {}) {
-    const { workerData, resourceLimits, onEvent, stoppedError = defaultStoppedError } = options;
-    const worker = new Worker(entryPath(entry), { workerData, resourceLimits });
+    const { onEvent, onExit, stoppedError = defaultStoppedError, ...workerOptions } = options;
+    const worker = new Worker(entryPath(entry), workerOptions);
     this.#worker = worker;
     this.#rpc = createBirpc<WorkerSide, ParentSide<Event>>(
       { receive: (event) => onEvent?.(event) },
@@ -75,7 +76,10 @@ export class WorkerClient<Api, Event = never> {
       },
     );
     worker.on('error', (error) => this.#failCalls(stoppedError(messageOf(error))));
-    worker.on('exit', () => this.#failCalls(stoppedError(null)));
+    worker.on('exit', () => {
+      const error = this.#failCalls(stoppedError(null));
+      onExit?.(error);
+    });
     worker.unref();
   }
 
@@ -84,9 +88,11 @@ export class WorkerClient<Api, Event = never> {
     return this.#stopped !== null;
   }
 
-  #failCalls(error: GimbalError): void {
+  /** Returns the first reason why the thread stopped. */
+  #failCalls(error: GimbalError): GimbalError {
     this.#stopped ??= error;
     this.#rpc.$close(this.#stopped);
+    return this.#stopped;
   }
 
   async call<Name extends MethodName<Api>>(name: Name, ...args: ArgsOf<Api[Name]>): Promise<ResultOf<Api[Name]>> {

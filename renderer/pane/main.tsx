@@ -1,5 +1,5 @@
 // The pane that the plugin shows inside Antigravity's desktop app. `bridge.ts` must load before any state does.
-import '../state/no-eval.ts';
+import '#shared/no-eval.ts';
 import './bridge.ts';
 import '../theme.css';
 import { createRoot } from 'react-dom/client';

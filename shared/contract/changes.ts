@@ -81,7 +81,7 @@ export const changesCalls = {
   'undo.dismissNote': returns<null>({ retry: true }).given({ sessionId: id }),
 
   /** Newest first, closed ones included. */
-  'worktrees.list': returns<Worktree[]>({ clients: WITH_AGENTS, retry: true }).given({}),
+  'worktrees.list': returns<Worktree[]>({ ...STORED_READ, clients: WITH_AGENTS }).given({}),
   'worktrees.options': returns<WorktreeOptions>(STORED_READ).given({ folder: path }),
   'worktrees.setOptions': returns<WorktreeOptions>({ retry: true }).given({
     folder: path,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { priceListSchema, type Price } from '../prices.ts';
 import type { Quota } from '../quota.ts';
 import type { SessionCost, UsageReport } from '../usage.ts';
-import { id, returns, WITH_EDITORS, WITH_PANE } from './call.ts';
+import { id, returns, STORED_READ, WITH_EDITORS, WITH_PANE } from './call.ts';
 
 export interface Prices {
   prices: Price[];
@@ -12,7 +12,7 @@ export interface Prices {
 
 export const usageCalls = {
   /** The last reading, without asking agy. Null before the first. */
-  'quota.last': returns<Quota | null>({ clients: WITH_PANE, retry: true }).given({}),
+  'quota.last': returns<Quota | null>({ ...STORED_READ, clients: WITH_PANE }).given({}),
   /** Asks agy. Only for when a person wants to know: never call it on a timer. */
   'quota.read': returns<Quota>({ clients: [...WITH_EDITORS, 'pane'], retry: true }).given({}),
 

@@ -11,6 +11,9 @@ import { makePrivateDir } from '../../platform/paths.ts';
 import { keepTrying, ReconnectingConnection, type ClosableConnection } from './reconnect.ts';
 import { tryToConnect } from './socket.ts';
 
+/** A login shell is busy as it starts, so unless a call needs its environment sooner, the first window goes first. */
+const ASK_SHELL_AFTER_MS = 500;
+
 export interface AppLink extends Connection {
   /** Whether turns run in this process, so that quitting would end them. */
   isHost(): boolean;
@@ -24,7 +27,9 @@ export interface AppLink extends Connection {
 export async function linkApp(options: CoreOptions): Promise<AppLink> {
   const dataDir = realpathSync.native(makePrivateDir(options.dataDir));
   const env = { ...options.env };
-  const environmentIsReady = addLoginEnvironment(env);
+  let addingEnvironment: Promise<void> | undefined;
+  const environmentIsReady = () => (addingEnvironment ??= addLoginEnvironment(env));
+  const askingShell = setTimeout(() => void environmentIsReady(), ASK_SHELL_AFTER_MS).unref();
   const listeners = new Set<(batch: Batch) => void>();
   const reconnectListeners: (() => void)[] = [];
   const announceReconnect = () => reconnectListeners.forEach((listener) => listener());
@@ -33,7 +38,7 @@ export async function linkApp(options: CoreOptions): Promise<AppLink> {
   async function hostOrConnect(): Promise<ClosableConnection | null> {
     host = await tryToHost({ ...options, dataDir, env });
     if (host) return { ...host.core.connect({ client: 'window', env }), closed: new Promise(() => {}) };
-    await environmentIsReady;
+    await environmentIsReady();
     return tryToConnect(dataDir, { client: 'window', env });
   }
 
@@ -53,6 +58,7 @@ export async function linkApp(options: CoreOptions): Promise<AppLink> {
   }
 
   async function shutdown(): Promise<void> {
+    clearTimeout(askingShell);
     const opened = await connection.stop();
     await host?.close();
     opened?.close();
@@ -63,7 +69,7 @@ export async function linkApp(options: CoreOptions): Promise<AppLink> {
   return {
     async request(name, input) {
       // The shell can take a second, which only the calls that start a program should wait for.
-      if (findCall(calls, name)?.needsEnv) await environmentIsReady;
+      if (findCall(calls, name)?.needsEnv) await environmentIsReady();
       return connection.request(name, input);
     },
     subscribe(subscriber, topics) {

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import { app } from 'electron';
-import log from 'electron-log/main';
 import { COMMANDS, isAppCommand, type AppCommand, type CommandId } from '#shared/commands.ts';
 import type { Channel, DesktopStatus, WindowEvent } from '#shared/contract/desktop.ts';
 import { typedCalls, type Change } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
 import type { Settings } from '#shared/settings.ts';
-import type { AppLink } from '../connection/app-link.ts';
+import type { CoreThread } from '../connection/core-thread.ts';
 import { Activity } from './attention/activity.ts';
 import { notify } from './attention/notifications.ts';
 import { Notifier } from './attention/notifier.ts';
@@ -15,6 +14,7 @@ import { createTray } from './attention/tray.ts';
 import type { Intent } from './intent.ts';
 import { fillDemo, type Launch } from './launch.ts';
 import { Lifetime } from './lifetime.ts';
+import { log, logAs } from './log.ts';
 import { HOME, newTaskRoute, WELCOME } from './routes.ts';
 import { watchQuotaResets } from './quota-reminders.ts';
 import { systemSettings } from './system-settings.ts';
@@ -27,28 +27,24 @@ import { Windows } from './windows/windows.ts';
 /** The quota's lines count down. */
 const QUOTA_REDRAW_MS = 60_000;
 
-const logAs = (what: string) => (error: unknown) => log.error(what, error);
-
 /** Joins the core to the windows, the tray and the system. The app must be ready. */
 export class Desktop {
   readonly launch: Launch;
-  /** A promise, so that the first window loads while the core starts. */
-  readonly core: Promise<AppLink>;
+  readonly core: CoreThread;
   readonly windows: Windows;
   status: DesktopStatus = { problems: {}, update: null };
-  readonly #call = typedCalls({ request: async (name, input) => (await this.core).request(name, input) });
+  readonly #call = typedCalls({ request: (name, input) => this.core.request(name, input) });
   readonly #activity = new Activity();
   readonly #notifier: Notifier;
   readonly #lifetime: Lifetime;
   readonly #applyToSystem: ReturnType<typeof systemSettings>;
   readonly #drawTray = createTray((action) => this.#act(action));
   readonly #connected: Promise<void>;
-  #link: AppLink | null = null;
   #closed: Promise<void> | null = null;
   #settings: Settings | null = null;
   #updates: Updates | null = null;
 
-  constructor(launch: Launch, core: Promise<AppLink>, startedAtLogin: boolean) {
+  constructor(launch: Launch, core: CoreThread, startedAtLogin: boolean) {
     this.launch = launch;
     this.core = core;
     const layout = new LayoutFile(join(app.getPath('userData'), 'windows.json'), logAs('The layout of the windows'));
@@ -64,7 +60,7 @@ export class Desktop {
     this.#lifetime = new Lifetime({
       activity,
       windows,
-      isHost: () => this.#link?.isHost() ?? false,
+      isHost: () => core.isHost,
       busyTerminals: async () => (await this.#call('terminal.busy', {})).map(({ title }) => title),
       wantsTray: () => !launch.demo && (this.#settings?.stayInTray ?? false),
       onQuit: () => {
@@ -84,7 +80,7 @@ export class Desktop {
       paceSoon();
     });
     // A window shows the failure too, as the answer to its first call.
-    this.#connected = core.then((link) => this.#connect(link)).catch(logAs('The core did not start'));
+    this.#connected = this.#connect().catch(logAs('The core did not start'));
     this.#connected.then(() => fillDemo(launch, this.#call)).catch(logAs('The demo’s Inbox was not filled'));
     if (!launch.demo) this.#startUpdates().catch(logAs('Updates did not start'));
   }
@@ -109,7 +105,7 @@ export class Desktop {
   }
 
   shutDownCore(): Promise<void> {
-    return (this.#closed ??= this.#connected.then(() => this.#link?.shutdown()));
+    return (this.#closed ??= this.#connected.then(() => this.core.shutdown()));
   }
 
   readonly #appCommands: Record<AppCommand, () => void> = {
@@ -148,17 +144,16 @@ export class Desktop {
     const sessionIds = new Set<string>();
     this.windows.each(({ watchedSessions }) => watchedSessions.forEach((id) => sessionIds.add(id)));
     this.#call('sessions.watchOnly', { sessionIds: [...sessionIds] }).catch((error: unknown) => {
-      if (!this.#closed) log.error('The core did not hear which sessions are shown', error);
+      if (!this.#closed) log('The core did not hear which sessions are shown', error);
     });
   }
 
-  async #connect(link: AppLink): Promise<void> {
-    this.#link = link;
-    link.subscribe((batch) => {
+  async #connect(): Promise<void> {
+    this.core.subscribe((batch) => {
       this.#relay(({ watchedSessions }) => ({ type: 'batch', batch: batchForWindow(batch, watchedSessions) }));
       this.#take(batch.changes);
     });
-    link.onReconnect(() => {
+    this.core.onReconnect(() => {
       this.#relay(() => ({ type: 'reconnected' }));
       this.#load().catch(logAs('The new host did not answer'));
     });
@@ -207,7 +202,7 @@ export class Desktop {
     if (!this.#settings || this.#closed) return;
     const paused = this.windows.all.length === 0 && !this.#notifier.followsOutside;
     this.#call('history.pause', { paused }).catch((error: unknown) => {
-      if (!this.#closed) log.error('History could not be paused or resumed', error);
+      if (!this.#closed) log('History could not be paused or resumed', error);
     });
   }
 

@@ -7,8 +7,6 @@ import type { desktopCalls } from '#shared/contract/desktop.ts';
 import { typedCalls } from '#shared/contract/index.ts';
 import { GimbalError, messageOf } from '#shared/errors.ts';
 import type { FileTarget } from '#shared/file-targets.ts';
-import { repairData } from '../../host/repair.ts';
-import { backupTime } from '../../platform/database/backup.ts';
 import { addLoginEnvironment } from '../../platform/environment.ts';
 import type { Desktop } from './desktop.ts';
 import type { EditorTarget } from './editor.ts';
@@ -27,7 +25,7 @@ function launcher(): string | null {
 export function desktopHandlers(desktop: Desktop, window: AppWindow): Handlers<typeof desktopCalls> {
   const { launch, windows } = desktop;
   const { dataDir, demo } = launch;
-  const call = typedCalls({ request: async (name, input) => (await desktop.core).request(name, input) });
+  const call = typedCalls(desktop.core);
   const locate = (target: FileTarget) => locateFile(target, call);
 
   async function edit(target: EditorTarget): Promise<void> {
@@ -133,11 +131,15 @@ export function desktopHandlers(desktop: Desktop, window: AppWindow): Handlers<t
       return null;
     },
 
-    'desktop.backupTime': () => backupTime(dataDir)?.getTime() ?? null,
+    async 'desktop.backupTime'() {
+      const { backupTime } = await import('../../platform/database/backup.ts');
+      return backupTime(dataDir)?.getTime() ?? null;
+    },
 
     async 'desktop.repairData'({ replacement }) {
       // Damage can also be found after the core has started, and it then holds the lock.
       await desktop.shutDownCore();
+      const { repairData } = await import('../../host/repair.ts');
       await repairData(dataDir, replacement);
       restart(launch);
       return null;

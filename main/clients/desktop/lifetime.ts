@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { app, dialog, powerMonitor } from 'electron';
-import log from 'electron-log/main';
 import { plural, someOf } from '#shared/format.ts';
 import { within } from '../../platform/timing.ts';
 import type { Activity } from './attention/activity.ts';
 import { notify } from './attention/notifications.ts';
 import { isTrayShown } from './attention/tray.ts';
+import { log, logAs } from './log.ts';
 import type { Windows } from './windows/windows.ts';
 
 const QUIT_DEADLINE_MS = 8000;
@@ -53,9 +53,9 @@ export class Lifetime {
     });
     app.once('will-quit', (event) => {
       event.preventDefault();
-      const deadline = sleep(QUIT_DEADLINE_MS).then(() => log.error('The core did not stop in time'));
+      const deadline = sleep(QUIT_DEADLINE_MS).then(() => log('The core did not stop in time'));
       void Promise.race([deps.shutDown(), deadline])
-        .catch((error: unknown) => log.error('The core did not stop cleanly', error))
+        .catch(logAs('The core did not stop cleanly'))
         .finally(() => app.exit());
     });
     // Electron's own handlers are lost as soon as a library listens for these, as execa does.

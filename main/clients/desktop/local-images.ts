@@ -1,5 +1,6 @@
 import { openAsBlob } from 'node:fs';
-import { ARTIFACT_LIMITS } from '#shared/artifacts.ts';
+import { protocol } from 'electron';
+import { ARTIFACT_LIMITS, LOCAL_IMAGE_SCHEME } from '#shared/artifacts.ts';
 import type { CallFunction } from '#shared/contract/index.ts';
 import { GimbalError } from '#shared/errors.ts';
 
@@ -10,7 +11,7 @@ const HEADERS = {
 };
 
 /** Answers a window's request for an image of a conversation. The core decides whether the link may be followed. */
-export async function localImage({ searchParams }: URL, call: CallFunction): Promise<Response> {
+async function localImage({ searchParams }: URL, call: CallFunction): Promise<Response> {
   const [id = '', link = '', from] = ['id', 'link', 'from'].map((name) => searchParams.get(name) ?? undefined);
   try {
     const { path, imageType, bytes } = await call('artifacts.resolve', { id, link, from });
@@ -20,4 +21,8 @@ export async function localImage({ searchParams }: URL, call: CallFunction): Pro
     if (!(error instanceof GimbalError)) throw error;
     return new Response(null, { status: error.kind === 'not_found' ? 404 : 403 });
   }
+}
+
+export function serveLocalImages(call: CallFunction): void {
+  protocol.handle(LOCAL_IMAGE_SCHEME, ({ url }) => localImage(new URL(url), call));
 }

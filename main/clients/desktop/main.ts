@@ -1,16 +1,18 @@
+import '#shared/no-eval.ts';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { app, dialog, shell } from 'electron';
-import log from 'electron-log/main';
+import { app, dialog, Menu, shell } from 'electron';
 import { typedCalls } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
-import { linkApp } from '../connection/app-link.ts';
+import { CoreThread } from '../connection/core-thread.ts';
 import { Desktop } from './desktop.ts';
 import { intent, intentOf, isFolder, type Intent } from './intent.ts';
 import { answerWindows } from './ipc.ts';
 import { prepareLaunch, type Launch } from './launch.ts';
+import { serveLocalImages } from './local-images.ts';
+import { startLog } from './log.ts';
 import { installMenu } from './menu.ts';
-import { registerPageScheme, servePage } from './page.ts';
+import { registerSchemes, servePage } from './page.ts';
 import { confineWindows } from './security.ts';
 
 /** As in electron-builder.yml. Windows shows notifications only from an app that it knows. */
@@ -21,17 +23,19 @@ function keepFilesIn(dataDir: string): void {
   mkdirSync(userData, { recursive: true, mode: 0o700 });
   // The single-instance lock lives in userData, so each data folder gets an app of its own.
   app.setPath('userData', userData);
-  log.transports.file.resolvePathFn = () => join(dataDir, 'logs', 'app.log');
-  log.errorHandler.startCatching({ showDialog: false });
+  startLog(dataDir);
 }
 
 async function open(launch: Launch, asked: Intent): Promise<Desktop> {
-  const core = linkApp({ dataDir: launch.dataDir, env: process.env, trash: (path) => shell.trashItem(path) });
-  // The desktop reports a failure, but only once the app is ready.
-  core.catch(() => {});
+  const core = new CoreThread({
+    dataDir: launch.dataDir,
+    trash: (path) => shell.trashItem(path),
+    onCrash: (error) => giveUp(error, 'Gimbal has stopped'),
+  });
   await app.whenReady();
   confineWindows();
-  servePage(typedCalls({ request: async (name, input) => (await core).request(name, input) }));
+  servePage();
+  serveLocalImages(typedCalls(core));
   const atLogin =
     asked.type === 'hidden' || (process.platform === 'darwin' && app.getLoginItemSettings().wasOpenedAtLogin);
   const desktop = new Desktop(launch, core, atLogin);
@@ -43,9 +47,9 @@ async function open(launch: Launch, asked: Intent): Promise<Desktop> {
   return desktop;
 }
 
-function giveUp(error: unknown): void {
+function giveUp(error: unknown, title = 'Gimbal could not start'): void {
   console.error(messageOf(error));
-  dialog.showErrorBox('Gimbal could not start', messageOf(error));
+  dialog.showErrorBox(title, messageOf(error));
   app.exit(1);
 }
 
@@ -62,7 +66,9 @@ app.on('second-instance', (_event, _args, _cwd, sent) => follow(intent.safeParse
 app.on('activate', () => follow({ type: 'show' }));
 
 try {
-  registerPageScheme();
+  registerSchemes();
+  // Otherwise Electron builds a menu of its own, only for it to be replaced.
+  Menu.setApplicationMenu(null);
   if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath);
   // Wayland has global shortcuts only through its portal.
   if (process.env.WAYLAND_DISPLAY) app.commandLine.appendSwitch('enable-features', 'GlobalShortcutsPortal');

@@ -1,10 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { extname, join } from 'node:path';
+import { join } from 'node:path';
 import { app, protocol } from 'electron';
-import { LOCAL_IMAGE_ORIGIN } from '#shared/artifacts.ts';
-import type { CallFunction } from '#shared/contract/index.ts';
-import { codeOf } from '#shared/errors.ts';
-import { localImage } from './local-images.ts';
+import { LOCAL_IMAGE_ORIGIN, LOCAL_IMAGE_SCHEME } from '#shared/artifacts.ts';
 
 // The page has a scheme of its own. Under file:, the policy's 'self' would be every file on the disk.
 const SCHEME = 'app';
@@ -26,35 +22,19 @@ const POLICY = [
   "form-action 'none'",
 ].join('; ');
 
-const TYPES: Record<string, string> = {
-  '.html': 'text/html; charset=utf-8',
-  '.js': 'text/javascript',
-  '.css': 'text/css',
-  '.woff2': 'font/woff2',
-};
-
 /** Must run before the app is ready. */
-export function registerPageScheme(): void {
+export function registerSchemes(): void {
   protocol.registerSchemesAsPrivileged([
     { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+    { scheme: LOCAL_IMAGE_SCHEME, privileges: { standard: true, secure: true } },
   ]);
 }
 
-export function servePage(call: CallFunction): void {
+export function servePage(): void {
   const root = join(import.meta.dirname, '..', 'renderer');
-  protocol.handle(SCHEME, async ({ url }) => {
-    if (url.startsWith(`${LOCAL_IMAGE_ORIGIN}/`)) return localImage(new URL(url), call);
+  // oxlint-disable-next-line typescript/no-deprecated -- `protocol.handle` loads Node's fetch first, which delays the window by 40 ms
+  protocol.registerFileProtocol(SCHEME, ({ url }, answer) =>
     // Parsing removes every `..`, and the path is never decoded, so it stays inside the root.
-    const { pathname } = new URL(url);
-    const headers = {
-      'content-type': TYPES[extname(pathname)] ?? 'application/octet-stream',
-      'content-security-policy': POLICY,
-    };
-    try {
-      return new Response(await readFile(join(root, pathname)), { headers });
-    } catch (error) {
-      if (codeOf(error) !== 'ENOENT') throw error;
-      return new Response(null, { status: 404 });
-    }
-  });
+    answer({ path: join(root, new URL(url).pathname), headers: { 'content-security-policy': POLICY } }),
+  );
 }

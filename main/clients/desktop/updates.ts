@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { app } from 'electron';
-import log from 'electron-log/main';
 import type { Update } from '#shared/contract/desktop.ts';
+import { log } from './log.ts';
 
 const CHECK_EVERY_MS = 6 * 3_600_000;
 
@@ -16,7 +16,7 @@ export interface Updates {
 export async function startUpdates(report: (update: Update) => void): Promise<Updates | null> {
   if (!app.isPackaged || !existsSync(join(process.resourcesPath, 'app-update.yml'))) return null;
   const { autoUpdater } = (await import('electron-updater')).default;
-  autoUpdater.logger = log;
+  autoUpdater.logger = { info: log, warn: log, error: log };
   if (!autoUpdater.isUpdaterActive()) return null;
 
   autoUpdater

@@ -17,6 +17,9 @@ interface Dependencies {
   onProblem: (problem: string | null) => void;
 }
 
+/** An older conversation raises an alert only once something new happens in it. */
+const NEWEST = 200;
+
 function describeRefusal(failure: string): string {
   const refused = `The system did not show a notification (${failure})`;
   return app.dock
@@ -54,7 +57,9 @@ export class Notifier {
     const follows = notifyOutside || this.#deps.activity.hasPlugin;
     if (follows === this.#followsOutside) return;
     this.#followsOutside = follows;
-    const conversations = follows ? (await this.#deps.call('conversations.list', {})).conversations : null;
+    const conversations = follows
+      ? (await this.#deps.call('conversations.list', { limit: NEWEST })).conversations
+      : null;
     this.#detector.followOutside(this.#followsOutside ? conversations : null, Date.now());
   }
 

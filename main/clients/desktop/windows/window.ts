@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { BrowserWindow, dialog, Menu, nativeTheme, type BrowserWindowConstructorOptions } from 'electron';
-import log from 'electron-log/main';
 import type { Channel, DesktopEvent, WindowKind } from '#shared/contract/desktop.ts';
 import { appIcon } from '../icons.ts';
+import { log, logAs } from '../log.ts';
 import { PAGE_URL } from '../page.ts';
 import type { Bounds } from './layout.ts';
 
@@ -50,7 +50,7 @@ export class AppWindow {
     });
     webContents.on('console-message', ({ level, message }) => {
       // Chromium calls it an error when rows that were measured move others, which the next frame puts right.
-      if (level === 'error' && !message.startsWith('ResizeObserver loop')) log.error('In a window:', message);
+      if (level === 'error' && !message.startsWith('ResizeObserver loop')) log('In a window', message);
     });
     webContents.on('render-process-gone', (_, { reason }) => {
       if (reason !== 'clean-exit') void this.#recover(reason);
@@ -78,12 +78,12 @@ export class AppWindow {
   }
 
   #load(): void {
-    this.frame.loadURL(PAGE_URL + this.#place).catch((error: unknown) => log.warn('A page did not load', error));
+    this.frame.loadURL(PAGE_URL + this.#place).catch(logAs('A page did not load'));
   }
 
   /** A window holds no state of its own, so a new page loses nothing. */
   async #recover(reason: string): Promise<void> {
-    log.error('A window crashed:', reason);
+    log('A window crashed', reason);
     this.#crashes = [...this.#crashes.filter((time) => Date.now() - time < 60_000), Date.now()];
     if (this.#crashes.length > CRASHES_FORGIVEN) {
       const { response } = await dialog.showMessageBox(this.frame, {
