@@ -2,8 +2,24 @@ import { join } from 'node:path';
 import tailwindcss from '@tailwindcss/vite';
 import react from '@vitejs/plugin-react';
 import { defineConfig } from 'electron-vite';
+import type { Plugin } from 'vite';
 import { ENTRIES } from './main/platform/entries.ts';
 import { otherEntries } from './scripts/bundle.ts';
+
+/**
+ * Chromium caches a module's code before any of its functions has run, so each start would compile them anew. This hint,
+ * which must be the first line, has all of them compiled into the cache.
+ */
+const compileEntryEagerly: Plugin = {
+  name: 'gimbal:compile-entry-eagerly',
+  generateBundle: {
+    order: 'post',
+    handler(_options, bundle) {
+      for (const chunk of Object.values(bundle))
+        if (chunk.type === 'chunk' && chunk.isEntry) chunk.code = `//# allFunctionsCalledOnLoad\n${chunk.code}`;
+    },
+  },
+};
 
 export default defineConfig({
   main: {
@@ -24,7 +40,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'renderer',
-    plugins: [react(), tailwindcss()],
+    plugins: [react(), tailwindcss(), compileEntryEagerly],
     // As a module, the highlighter's thread loads only the grammars that it needs.
     worker: { format: 'es' },
     build: {

@@ -1,4 +1,7 @@
-import './state/no-eval.ts';
+import '#shared/no-eval.ts';
+// These ask for their data as they load, so that it arrives while the rest of the code loads.
+import './state/conversations.ts';
+import './state/store.ts';
 import './fonts.css';
 import './theme.css';
 import { createRoot } from 'react-dom/client';

@@ -1,33 +1,40 @@
 import { Tooltip } from '@base-ui/react/tooltip';
 import { clsx } from 'clsx';
 import { FlaskConical } from 'lucide-react';
+import { useEffect } from 'react';
 import type { Failure } from '#shared/errors.ts';
 import { DropZone } from '../components/composer/drop-zone.tsx';
-import { ConversationDialogs } from '../features/conversation/dialogs.tsx';
-import { DoctorDrawer } from '../features/doctor/doctor-drawer.tsx';
-import { DamagedData } from '../features/first-run/damaged-data.tsx';
-import { Commands } from './palette/commands.tsx';
-import { QuickTask } from '../features/quick-task/quick-task.tsx';
+import { CockpitView } from '../features/cockpit/cockpit-view.tsx';
 import { useSearchKeys } from '../features/search/search-field.tsx';
+import { afterFrame } from '../state/frames.ts';
+import { whenIdle } from '../state/idle.ts';
 import type { Route } from '../state/routes.ts';
 import { useRoute } from '../state/navigation.ts';
 import { reloadApp, useApp, useAppLoad } from '../state/store.ts';
 import { Drawer } from '../ui/dialog.tsx';
 import { Logo } from '../ui/logo.tsx';
-import { Boundary, Failed } from '../ui/states.tsx';
+import { Boundary, Failed, Pending } from '../ui/states.tsx';
 import { Toast } from '../ui/toast.tsx';
 import { usePane } from '../state/panes.ts';
+import { useCommandKeys } from './palette/use-command-keys.ts';
 import { Sidebar } from './sidebar.tsx';
+import { loadDeferredParts, useDeferredParts } from './use-deferred-parts.ts';
 import { useSwitching } from './use-switching.ts';
-import { CurrentView } from './views.tsx';
 
 export function App() {
   const kind = useAppLoad((state) => state.value?.info.window);
   const failure = useAppLoad((state) => state.failure);
+  const parts = useDeferredParts((state) => state.value);
+  const isAtHome = useRoute((route) => route.view === 'home');
+  useEffect(() => {
+    if (failure || !isAtHome) loadDeferredParts();
+    else if (kind) void afterFrame().then(whenIdle).then(loadDeferredParts);
+  }, [kind, failure, isAtHome]);
+
   if (!kind || failure) return <Starting failure={failure} />;
   return (
     <Tooltip.Provider delay={500}>
-      {kind === 'quick' ? <QuickTask /> : <Shell />}
+      {kind === 'quick' ? parts && <parts.QuickTask /> : <Shell />}
       <DropZone />
       <Toast />
     </Tooltip.Provider>
@@ -35,10 +42,11 @@ export function App() {
 }
 
 function Starting({ failure }: { failure: Failure | null }) {
+  const parts = useDeferredParts((state) => state.value);
   return (
     <main className="flex h-full">
       {failure?.kind === 'damaged_data' ? (
-        <DamagedData failure={failure} />
+        parts && <parts.DamagedData failure={failure} />
       ) : failure ? (
         <Failed title="Gimbal could not load its data" failure={failure} retry={reloadApp} />
       ) : (
@@ -61,8 +69,10 @@ function Shell() {
   const isFull = useApp((app) => app.info.window === 'main');
   const screen = useRoute(screenKeyOf);
   const { docked, open, toggle } = usePane('sidebar');
+  const parts = useDeferredParts((state) => state.value);
   useSearchKeys();
   useSwitching();
+  useCommandKeys();
 
   return (
     <div className="flex h-full flex-col">
@@ -86,11 +96,23 @@ function Shell() {
           </Boundary>
         </div>
       </div>
-      {isFull && screen !== 'welcome' && <DoctorDrawer />}
-      <ConversationDialogs />
-      <Commands />
+      {parts && (
+        <>
+          {isFull && screen !== 'welcome' && <parts.DoctorDrawer />}
+          <parts.ConversationDialogs />
+          <parts.Sheet />
+        </>
+      )}
     </div>
   );
+}
+
+function CurrentView() {
+  const route = useRoute();
+  const { value: parts, failure } = useDeferredParts();
+  if (route.view === 'home') return <CockpitView route={route} />;
+  if (parts) return <parts.OtherView route={route} />;
+  return <Pending what="this screen" state={{ failure, reload: () => location.reload() }} />;
 }
 
 function SimulatedBanner() {

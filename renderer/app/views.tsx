@@ -1,5 +1,4 @@
 import { NewTaskView } from '../features/new-task/new-task-view.tsx';
-import { CockpitView } from '../features/cockpit/cockpit-view.tsx';
 import { InboxView } from '../features/inbox/inbox-view.tsx';
 import { PlanView } from '../features/plan/plan-view.tsx';
 import { PluginView } from '../features/plugin/plugin-view.tsx';
@@ -16,13 +15,11 @@ import { ConversationView } from '../features/conversation/conversation-view.tsx
 import { SearchView } from '../features/search/search-view.tsx';
 import { IntegrationsView } from '../features/integrations/integrations-view.tsx';
 import { WelcomeView } from '../features/first-run/welcome-view.tsx';
-import { useRoute } from '../state/navigation.ts';
+import type { Route } from '../state/routes.ts';
 
-export function CurrentView() {
-  const route = useRoute();
+/** Every screen but the cockpit. */
+export function OtherView({ route }: { route: Exclude<Route, { view: 'home' }> }) {
   switch (route.view) {
-    case 'home':
-      return <CockpitView route={route} />;
     case 'new':
       return <NewTaskView folder={route.folder} />;
     case 'inbox':

@@ -1,28 +1,31 @@
-import { z } from 'zod';
+// Every window parses a route before its first frame, and this part of zod loads several times faster than the whole.
+import { z } from 'zod/mini';
 
-const step = z.coerce.number().int().min(0).optional();
+const step = z.optional(z.pipe(z.coerce.number(), z.int().check(z.gte(0))));
+const id = z.string().check(z.minLength(1));
+const text = z.optional(z.string());
 
 /** Every screen that a window can show. To add one, add it here and in `app/views.tsx`. */
 const route = z.discriminatedUnion('view', [
-  z.object({ view: z.literal('home'), project: z.string().optional() }),
-  z.object({ view: z.literal('new'), folder: z.string().optional() }),
+  z.object({ view: z.literal('home'), project: text }),
+  z.object({ view: z.literal('new'), folder: text }),
   // `session` and `conversation` open the same screen. Here `step` is a position in the session's trace.
-  z.object({ view: z.literal('session'), id: z.string().min(1), step }),
+  z.object({ view: z.literal('session'), id, step }),
   z.object({ view: z.literal('inbox') }),
-  z.object({ view: z.literal('plan'), id: z.string().min(1) }),
+  z.object({ view: z.literal('plan'), id }),
   z.object({
     view: z.literal('conversation'),
-    id: z.string().min(1),
+    id,
     /** Antigravity's index of the step to show. */
     step,
     /** The text to mark in that step, one term on each line. */
-    terms: z.string().optional(),
+    terms: text,
     /** The name of an artifact to open, and the text to mark in it. */
-    artifact: z.string().optional(),
-    find: z.string().optional(),
+    artifact: text,
+    find: text,
   }),
-  z.object({ view: z.literal('search'), query: z.string().optional() }),
-  z.object({ view: z.literal('handoff'), id: z.string().min(1) }),
+  z.object({ view: z.literal('search'), query: text }),
+  z.object({ view: z.literal('handoff'), id }),
   z.object({ view: z.literal('usage') }),
   z.object({ view: z.literal('doctor') }),
   z.object({ view: z.literal('prices') }),
@@ -32,12 +35,12 @@ const route = z.discriminatedUnion('view', [
   z.object({ view: z.literal('welcome') }),
   z.object({
     view: z.literal('review'),
-    id: z.string().min(1),
-    turn: z.string().optional(),
-    scope: z.enum(['uncommitted', 'branch']).optional(),
-    file: z.string().optional(),
+    id,
+    turn: text,
+    scope: z.optional(z.enum(['uncommitted', 'branch'])),
+    file: text,
   }),
-  z.object({ view: z.literal('compare'), id: z.string().min(1) }),
+  z.object({ view: z.literal('compare'), id }),
   z.object({ view: z.literal('rules') }),
   z.object({ view: z.literal('settings') }),
 ]);
