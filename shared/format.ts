@@ -1,6 +1,9 @@
 export const DAY_MS = 86_400_000;
 
-export const formatCount = (count: number): string => count.toLocaleString('en');
+let countFormat: Intl.NumberFormat | undefined;
+
+/** `toLocaleString` would make a new formatter for each number. */
+export const formatCount = (count: number): string => (countFormat ??= new Intl.NumberFormat('en')).format(count);
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;

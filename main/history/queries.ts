@@ -58,7 +58,7 @@ export class HistoryQueries {
 
   set overrides(overrides: UserOverrides) {
     this.#overrides = overrides;
-    this.#index = null;
+    this.#index?.setOverrides(overrides);
   }
 
   get index(): ConversationIndex {

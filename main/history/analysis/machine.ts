@@ -25,10 +25,23 @@ function platformOf(path: string): Machine['platform'] {
   return /^\/(?:home|root|mnt|media|srv)(?:\/|$)/.test(path) ? 'linux' : null;
 }
 
+/** A window asks for each turn that it shows, and the answer takes all of the conversation's calls. */
+const known = new WeakMap<Call[], { workspace: string | null; machine: Machine }>();
+
 export function machineOf(calls: Call[], workspace: string | null, id: string): Machine {
-  const paths = [workspace, ...calls.flatMap(({ path, cwd }) => [cwd, path])]
-    .flatMap((path) => (path ? normalizePath(path) : []))
-    .filter(isAbsolutePath);
+  const last = known.get(calls);
+  if (last?.workspace === workspace) return last.machine;
+  const machine = inferMachine(calls, workspace, id);
+  known.set(calls, { workspace, machine });
+  return machine;
+}
+
+function inferMachine(calls: Call[], workspace: string | null, id: string): Machine {
+  const written = [workspace, ...calls.flatMap(({ path, cwd }) => [cwd, path])].filter(
+    (path) => typeof path === 'string',
+  );
+  const normalized = new Map(Array.from(new Set(written), (path) => [path, path && normalizePath(path)]));
+  const paths = written.map((path) => normalized.get(path) ?? '').filter(isAbsolutePath);
   // The agent may look into another product's folder, but it keeps its artifacts in its own.
   const own = paths.filter((path) => path.includes(id) || path === workspace);
   const inProduct = (among: string[]) => mostCommon(among.map((path) => PRODUCT_DIR.exec(path)?.[0]));

@@ -25,14 +25,13 @@ function withListedDate(facts: ConversationFacts, sideFiles: SideFileIndex): Con
   return listed === null ? facts : { ...facts, lastActivity: listed, lastWork: listed };
 }
 
-/** All conversations at one moment, joined with the side files and the user's overrides. Made anew when any of them change. */
+/** All conversations at one moment, joined with the side files and the user's overrides. Made anew when a file changes. */
 export class ConversationIndex {
   /** Newest first. */
   readonly conversations: ConversationFacts[];
   readonly tree: SubagentTree;
   readonly #byId: Map<string, ConversationFacts>;
   readonly #sideFiles: SideFileIndex;
-  readonly #overrides: UserOverrides;
   readonly #observations: ReadonlyMap<string, Observation>;
   readonly #projects: ProjectAssigner;
   readonly #ceilings: Map<string | null, number | null>;
@@ -41,6 +40,7 @@ export class ConversationIndex {
   readonly #anyCeiling: number | null;
   /** A search goes through all titles for every letter that is typed. */
   readonly #givenTitles = new Map<string, string | null>();
+  #overrides: UserOverrides;
 
   constructor(
     indexed: ConversationFacts[],
@@ -66,6 +66,12 @@ export class ConversationIndex {
     const byModel = Map.groupBy(compacted, (facts) => facts.model);
     this.#ceilings = new Map([...byModel].map(([model, group]) => [model, observedCeiling(group)]));
     this.#anyCeiling = observedCeiling(compacted);
+  }
+
+  /** Opening a conversation changes these, and nothing that the constructor works out depends on them. */
+  setOverrides(overrides: UserOverrides): void {
+    this.#overrides = overrides;
+    this.#givenTitles.clear();
   }
 
   facts(id: string): ConversationFacts | undefined {
