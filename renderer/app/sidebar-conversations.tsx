@@ -1,6 +1,7 @@
 import { clsx } from 'clsx';
 import { Archive, ChevronRight, Folder, Layers, MessagesSquare, Plus } from 'lucide-react';
-import { useMemo, useState, type ReactNode } from 'react';
+import { memo, useMemo, useState, type ReactNode } from 'react';
+import { shallow } from 'zustand/shallow';
 import { keyOf, type Conversation } from '#shared/conversations.ts';
 import { formatCount } from '#shared/format.ts';
 import type { Project } from '#shared/history.ts';
@@ -65,16 +66,14 @@ function Running({ conversations }: { conversations: Conversation[] }) {
   return (
     <Group title="Running">
       {running.slice(0, limit).map((conversation) => (
-        <ConversationLink key={keyOf(conversation)} conversation={conversation}>
-          <ChecklistProgress conversation={conversation} />
-        </ConversationLink>
+        <ConversationLink key={keyOf(conversation)} conversation={conversation} />
       ))}
       <ShowMore count={running.length - limit} onClick={() => setLimit(Infinity)} />
     </Group>
   );
 }
 
-function ConversationLink({ conversation, children }: { conversation: Conversation; children: ReactNode }) {
+const ConversationLink = memo(function ConversationLink({ conversation }: { conversation: Conversation }) {
   const icon = (
     <span className="flex w-3.5 shrink-0 justify-center">
       <ConversationStatus conversation={conversation} quiet />
@@ -84,12 +83,16 @@ function ConversationLink({ conversation, children }: { conversation: Conversati
     <ContextMenu items={<ConversationMenuItems conversation={conversation} />}>
       <div title={conversation.title}>
         <NavLink to={routeOfConversation(conversation)} alias={conversation.id} icon={icon} label={conversation.title}>
-          {children}
+          {conversation.live === 'idle' ? (
+            conversation.unread && <UnreadDot />
+          ) : (
+            <ChecklistProgress conversation={conversation} />
+          )}
         </NavLink>
       </div>
     </ContextMenu>
   );
-}
+});
 
 interface ProjectProps {
   /** Null for the conversations that have none. */
@@ -99,7 +102,14 @@ interface ProjectProps {
   opensAtFirst: boolean;
 }
 
-function SidebarProject({ project, summary, opensAtFirst }: ProjectProps) {
+/** Every summary is made afresh whenever any conversation changes. */
+function isSameLine({ summary: a, ...before }: ProjectProps, { summary: b, ...after }: ProjectProps): boolean {
+  return (
+    shallow(before, after) && shallow({ ...a, recent: null }, { ...b, recent: null }) && shallow(a.recent, b.recent)
+  );
+}
+
+const SidebarProject = memo(function SidebarProject({ project, summary, opensAtFirst }: ProjectProps) {
   const [id, name] = [project?.id ?? GENERAL, project?.name ?? 'General'];
   const canOpen = summary.recent.length > 0;
   const isOpen = useLayout(({ openProjects }) => openProjects[id] ?? opensAtFirst) && canOpen;
@@ -149,15 +159,13 @@ function SidebarProject({ project, summary, opensAtFirst }: ProjectProps) {
       {isOpen && (
         <div className="mb-1 text-sm">
           {summary.recent.map((conversation) => (
-            <ConversationLink key={keyOf(conversation)} conversation={conversation}>
-              {conversation.unread && <UnreadDot />}
-            </ConversationLink>
+            <ConversationLink key={keyOf(conversation)} conversation={conversation} />
           ))}
         </div>
       )}
     </div>
   );
-}
+}, isSameLine);
 
 function Count({ count }: { count: number }) {
   const known = useConversationList((list) => list.value !== null);

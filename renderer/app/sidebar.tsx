@@ -1,6 +1,6 @@
 import { Blocks, ChartColumn, Inbox, PanelLeft, Settings, ShieldCheck, SquarePen } from 'lucide-react';
 import { SearchField } from '../features/search/search-field.tsx';
-import { useInbox } from '../state/inbox.ts';
+import { useInboxCount } from '../state/inbox.ts';
 import { IconButton } from '../ui/button.tsx';
 import { shortcutLabel } from '../ui/hooks.ts';
 import { Logo } from '../ui/logo.tsx';
@@ -10,7 +10,7 @@ import { usePane } from '../state/panes.ts';
 import { SidebarConversations } from './sidebar-conversations.tsx';
 
 export function Sidebar() {
-  const waiting = useInbox().length;
+  const waiting = useInboxCount();
   const { toggle } = usePane('sidebar');
   return (
     <nav aria-label="Sidebar" className="flex w-60 shrink-0 flex-col py-2">

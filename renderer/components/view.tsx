@@ -4,7 +4,7 @@ import { PanelLeft, PanelRight, X } from 'lucide-react';
 import { useDeferredValue, useEffect, useState, type ReactNode } from 'react';
 import { Group, Panel as Pane, Separator } from 'react-resizable-panels';
 import { hashOf } from '../state/routes.ts';
-import { useInbox } from '../state/inbox.ts';
+import { useInboxCount } from '../state/inbox.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Drawer } from '../ui/dialog.tsx';
 import { shortcutLabel, useShortcut } from '../ui/hooks.ts';
@@ -37,7 +37,7 @@ interface ViewProps {
 export function View({ title, beside, actions, tabs, children }: ViewProps) {
   const sidebar = usePane('sidebar');
   const panel = usePane('panel');
-  const waiting = useInbox().length;
+  const waiting = useInboxCount();
   const sidebarHidden = !(sidebar.docked && sidebar.open);
   useEffect(() => {
     document.title = `${title} – Gimbal`;

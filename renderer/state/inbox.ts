@@ -19,6 +19,8 @@ const NONE: InboxItem[] = [];
 /** Longest wait first. Its length is the one count that the sidebar, the tray and the badge show. */
 export const useInbox = (): InboxItem[] => useInboxLoad(({ value }) => value ?? NONE);
 
+export const useInboxCount = (): number => useInboxLoad(({ value }) => value?.length ?? 0);
+
 /** Where the item is dealt with: its plan, or else its conversation. */
 export function routeOfItem({ id, sessionId, plan, isOutside }: InboxItem): Route {
   if (plan) return isOutside ? { view: 'conversation', id, artifact: plan.key } : { view: 'plan', id };

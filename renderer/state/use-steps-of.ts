@@ -1,4 +1,4 @@
-import { useEffect } from 'react';
+import { useLayoutEffect } from 'react';
 import { callDesktop } from './connection.ts';
 
 /** One entry for each component that wants them. */
@@ -8,7 +8,7 @@ const announce = () => void callDesktop('desktop.watchSteps', { sessionIds: [...
 
 /** Has a session's `step` changes sent to this window, which gets none otherwise. Call it before loading the steps. */
 export function useStepsOf(sessionId: string | null): void {
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (sessionId === null) return undefined;
     watched.push(sessionId);
     announce();

@@ -90,7 +90,7 @@ interface TextProps {
   streaming: boolean;
 }
 
-/** Streamdown splits a finished text into blocks too, with a second parser, and then does not use them. */
+/** Streamdown would split the text into blocks with a second parser, whose first use stalls the window. Pieces do that job. */
 const asOneBlock = (text: string) => [text];
 
 const Piece = memo(function Piece({ text, streaming }: TextProps) {
@@ -101,7 +101,7 @@ const Piece = memo(function Piece({ text, streaming }: TextProps) {
       components={COMPONENTS}
       rehypePlugins={plugins}
       mode={streaming ? 'streaming' : 'static'}
-      parseMarkdownIntoBlocksFn={streaming ? undefined : asOneBlock}
+      parseMarkdownIntoBlocksFn={asOneBlock}
     >
       {toStandardMarkdown(text)}
     </Streamdown>

@@ -26,3 +26,8 @@ test('nothing is lost, and cuts stay as the text grows', async () => {
   });
   await fc.assert(property, { seed: 1 });
 });
+
+test('finished code does not share a piece with code that is still growing', () => {
+  const [diagram, rest] = ['Look:\n```mermaid\ngraph TD\n```\n\n', 'Then:\n```ts\nlet a'];
+  expect(piecesOf(diagram + rest)).toEqual([diagram, rest]);
+});

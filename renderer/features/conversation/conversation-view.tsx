@@ -63,6 +63,7 @@ function LoadingConversation({ id, listed, route }: LoadingProps) {
   const conversation = listed ?? (isAbsent ? undefined : (unlisted.value ?? undefined));
   const timeline = useTimeline(id, conversation, route);
   const isListing = useIndexProgress()?.phase === 'listing';
+  if (!timeline) return null;
   if (conversation) return <OpenConversation conversation={conversation} timeline={timeline} route={route} />;
   const showAll = <Button onClick={() => navigate({ view: 'home' })}>Show all conversations</Button>;
   return (

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { createStore, type StoreApi } from 'zustand';
 import { placeIndex, type Conversation } from '#shared/conversations.ts';
@@ -23,9 +23,17 @@ export interface TimelineState extends LoadedTimeline {
 
 export type TimelineStore = StoreApi<TimelineState>;
 
-/** Steps change many times a second. They are kept in a store, so that only what shows them is drawn again. */
-export function useTimeline(id: string, conversation: Conversation | undefined, route: ConversationRoute) {
+/**
+ * Steps change many times a second. They are kept in a store, so that only what shows them is drawn again. The first
+ * render gets null and is never painted: the steps are asked for first, and load while the screen is being built.
+ */
+export function useTimeline(
+  id: string,
+  conversation: Conversation | undefined,
+  route: ConversationRoute,
+): TimelineStore | null {
   const loader = useRef<TimelineLoader>(null);
+  const [hasAsked, setHasAsked] = useState(false);
   const [store] = useState(() =>
     createStore<TimelineState>((set) => ({
       steps: null,
@@ -46,10 +54,11 @@ export function useTimeline(id: string, conversation: Conversation | undefined, 
     const fetchPage: FetchPage = (paging) => call('conversations.steps', { id, ...paging });
     return new TimelineLoader({ conversationId, sessionId }, { fetchPage, whenIdle, show: showIn(store) });
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     const started = (loader.current = startLoading());
     const stopListening = feed.listen(started);
     started.reload();
+    setHasAsked(true);
     return () => {
       stopListening();
       started.stop();
@@ -57,7 +66,7 @@ export function useTimeline(id: string, conversation: Conversation | undefined, 
   }, []);
   useEffect(() => loader.current?.setIds({ conversationId, sessionId }), [conversationId, sessionId]);
   useEffect(() => revealRouteStep(route, store), [route, store]);
-  return store;
+  return hasAsked ? store : null;
 }
 
 function showIn(store: TimelineStore): (timeline: LoadedTimeline, isStreaming: boolean) => void {
