@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { playing, startGimbal, write } from '../../testing/gimbal.ts';
 import { needsGit, ON_WINDOWS } from '../../testing/platform.ts';
 import { isAlive } from '../../testing/processes.ts';
-import { readText, writeFiles } from '../../testing/workspace.ts';
+import { makeRepository, readText, writeFiles } from '../../testing/workspace.ts';
+import { Snapshots } from '../features/changes/snapshots/snapshots.ts';
 import { sendSignal } from '../platform/processes/signals.ts';
 
 const methodsOf = ({ stdin }) => stdin.map(({ method }) => method);
@@ -98,4 +99,20 @@ test('nothing starts in a folder that is not trusted, and a sign-in since the st
   await gimbal.untilAgent(1);
   gimbal.agy.update({});
   expect(await gimbal.run()).toMatchObject({ status: 'completed' });
+});
+
+test('a repository is read while a prompt is typed, and an edit made after that is still the user’s', async () => {
+  needsGit();
+  const gimbal = await startTyping(playing(write('a.txt', 'agent'), { say: 'Done.' }));
+  makeRepository(gimbal.workspace, { 'a.txt': 'old', 'b.txt': 'old' });
+  const take = vi.spyOn(Snapshots.prototype, 'take');
+  onTestFinished(() => take.mockRestore());
+  await gimbal.type();
+  await expect.poll(() => take.mock.settledResults).toMatchObject([{ type: 'fulfilled' }]);
+
+  writeFiles(gimbal.workspace, { 'a.txt': 'user', 'b.txt': 'user' });
+  const { sessionId } = await gimbal.run('Go', { mode: 'accept_edits' });
+  expect((await gimbal.call('receipts.get', { sessionId })).files).toMatchObject([{ path: 'a.txt', by: 'agent' }]);
+  await gimbal.call('undo.undo', { sessionId });
+  expect(['a.txt', 'b.txt'].map((path) => readText(gimbal.workspace, path))).toEqual(['user', 'user']);
 });

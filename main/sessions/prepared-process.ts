@@ -19,6 +19,7 @@ import {
 } from './agy-process.ts';
 import type { Images } from './images.ts';
 import type { SessionRecords } from './records.ts';
+import type { TurnObserver } from './turn-observer.ts';
 
 /** From the last typing. The `idleMinutes` setting can shorten it. */
 const KEPT_MINUTES = 5;
@@ -35,6 +36,7 @@ interface Dependencies extends ProcessDependencies {
   agy: Agy;
   guard: Guard;
   images: Images;
+  observers: TurnObserver[];
   records: SessionRecords;
   sharedSkills: (env: Environment) => Promise<SharedSkills | null>;
   settings: () => Settings;
@@ -146,6 +148,7 @@ export class PreparedProcess {
     if (!options || !this.#prepared || !fits(this.#prepared, options)) void this.discard();
     if (!options) return;
     this.#prepared ??= { options, key: optionsKey(options), process: this.#start(options), task };
+    for (const observer of this.#deps.observers) observer.whileTyping?.(target, env);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => void this.discard(), keptMs).unref();
     await this.#prepared.process;

@@ -1,3 +1,4 @@
+import type { Environment } from '#shared/contract/call.ts';
 import type { Session, Turn } from '#shared/sessions.ts';
 import type { CallRef } from '../agy/driver.ts';
 import type { CallEnd } from './call-lifecycle.ts';
@@ -6,6 +7,8 @@ import type { LiveSession } from './live-session.ts';
 
 /** Work that goes with every turn. A turn waits for `beforeTurn`, `beforeTools` and `afterTurn`, and a rejection fails it. */
 export interface TurnObserver {
+  /** A person is typing a prompt for which agy has been started. It may never be sent. */
+  whileTyping?(target: Pick<Session, 'cwd' | 'project'>, env: Environment): void;
   /** Throws to refuse a prompt, before anything is stored. */
   admit?(session: Session): void;
   /** Before agy hears the prompt. Not called for a turn that fails sooner. */

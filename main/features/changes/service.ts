@@ -6,11 +6,12 @@ import { within } from '../../platform/timing.ts';
 import type { TurnObserver } from '../../sessions/turn-observer.ts';
 import type { OutsideTurnListener } from '../outside/turns.ts';
 import type { PluginListener } from '../plugin/events.ts';
-import type { Context, Dependencies } from './context.ts';
+import { logUnexpected, type Context, type Dependencies } from './context.ts';
 import { findOwner, ownerIfAny } from './owner.ts';
 import { pruneIfDue } from './retention.ts';
 import { ReceiptCollector } from './receipts/collector.ts';
 import { DrivenTurns } from './receipts/driven-turns.ts';
+import { readAhead } from './receipts/first-snapshot.ts';
 import { lookUpReceipt } from './receipts/lookup.ts';
 import { OutsideTurnReceipts } from './receipts/outside-turns.ts';
 import { findingsOf, readTurns, refuseIfStillAtWork } from './receipts/transcript.ts';
@@ -21,7 +22,7 @@ import { Comments } from './review/comments.ts';
 import { Diffs } from './review/diffs.ts';
 import { restoreHunk, revertHunk } from './review/revert.ts';
 import { ScopeReader } from './review/scopes.ts';
-import { Snapshots } from './snapshots/snapshots.ts';
+import { Snapshots, type SnapshotTarget } from './snapshots/snapshots.ts';
 import { isCheckedOut } from './worktrees/branches.ts';
 import { readComparison, startComparison } from './worktrees/compare.ts';
 import { readOptions, saveOptions } from './worktrees/options.ts';
@@ -179,9 +180,20 @@ export function createChanges(dependencies: Dependencies): ChangesService {
   }
   const timers = [setTimeout(prune, FIRST_PRUNE_MS).unref(), setInterval(prune, PRUNE_EVERY_MS).unref()];
 
+  let readingAhead: Promise<void> | null = null;
+  function whileTyping(target: SnapshotTarget, env: Environment): void {
+    readingAhead ??= collector
+      .settled()
+      .then(() => readAhead(context, target, env))
+      // The turn meets the same problem, and reports it.
+      .catch((error: unknown) => logUnexpected(context, error))
+      .finally(() => (readingAhead = null));
+  }
+
   return {
     handlers: createHandlers(context, collector, worktrees),
     observer: {
+      whileTyping,
       admit: ({ id }) => worktrees.refuseIfRemoved(id),
       beforeTurn: async (live, run) => driven.addFindings(live, await worktrees.beforeTurn(live, run)),
       beforeTools: (live, run) => driven.beforeTools(live, run),
@@ -205,7 +217,7 @@ export function createChanges(dependencies: Dependencies): ChangesService {
       outside.close();
       await within(CLOSE_MS, collector.settled());
       snapshots.close();
-      await within(CLOSE_MS, Promise.all([collector.settled(), pruning]));
+      await within(CLOSE_MS, Promise.all([collector.settled(), pruning, readingAhead]));
     },
   };
 }

@@ -2,9 +2,10 @@ import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import type { Head, UncoveredPath } from '#shared/receipts.ts';
 import { Repository } from '../../../git/repository.ts';
-import type { Context } from '../context.ts';
+import { refuseIfRunningIn, type Context } from '../context.ts';
 import { pathFrom } from '../files.ts';
 import { locateInRepository, snapshotRoot } from '../snapshots/ignore-rules.ts';
+import type { SnapshotTarget } from '../snapshots/snapshots.ts';
 import type { JournalEntry, TurnStart } from './journal.ts';
 import type { TurnRecord } from './replay.ts';
 import type { StoredReceipt } from './store.ts';
@@ -35,6 +36,19 @@ export function recorderFor(
     if (entry.kind === 'edit-end' || entry.kind === 'checkpoint') receipts.announceDiff(turnId);
   }
   return new TurnRecorder({ ...receipt, snapshots, env, journal: receipts.journal(turnId), save });
+}
+
+/**
+ * Reads a repository ahead of a turn, whose own first snapshot then reads only what has changed since. It is refused while
+ * a turn runs there, as that turn goes by the difference from one snapshot to the next.
+ */
+export async function readAhead(context: Context, { project, cwd }: SnapshotTarget, env: Environment): Promise<void> {
+  const { snapshots } = context;
+  const location = await locateInRepository(new Repository(cwd, env, snapshots.signal));
+  const root = await snapshotRoot(cwd, env, location);
+  if (location?.top !== root) return;
+  refuseIfRunningIn(context, [root]);
+  await snapshots.take({ project, cwd: root }, env);
 }
 
 /** Notes how a turn finds its folder, and gives the recorder that follows it from there. */
