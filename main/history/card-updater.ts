@@ -212,10 +212,9 @@ export class CardUpdater {
     return this.#watcher?.problem ? { ...progress, problems: [...progress.problems, this.#watcher.problem] } : progress;
   }
 
-  async close(): Promise<void> {
+  close(): void {
     for (const timer of this.#timers) clearInterval(timer);
-    const watcher = this.#watcher;
+    this.#watcher?.close();
     this.#watcher = null;
-    await watcher?.close();
   }
 }

@@ -42,6 +42,7 @@ export class HistoryWorker {
   readonly #shards: ShardThread[];
   readonly #timelines = new WeakMap<Conversation, Timeline>();
   #searchIndex: SearchIndex | null = null;
+  #latestSearch: Promise<unknown> = Promise.resolve();
   #cardUpdater: CardUpdater | null = null;
   #failure: string | null = null;
   #closed = false;
@@ -57,6 +58,7 @@ export class HistoryWorker {
         this.#cardUpdater?.conversationsChanged([...changes.keys()]);
       },
       sideFilesChanged: (ids) => this.#cardUpdater?.sideFilesChanged(ids),
+      giveWay: () => this.#latestSearch,
       readers: (here) => this.#readers(here),
     });
     removeFirstPage(options.dataDir);
@@ -218,7 +220,9 @@ export class HistoryWorker {
 
   async search({ wait, limit, ...request }: SearchRequest): Promise<SearchResult> {
     if (wait) await this.index();
-    const hits = await findHits(this.#search(), this.#queries.index, { ...request, limit: limit + 1 });
+    const finding = findHits(this.#search(), this.#queries.index, { ...request, limit: limit + 1 });
+    this.#latestSearch = finding.catch(() => null);
+    const hits = await finding;
     const complete = !this.#queries.indexer.listing && this.#search().backlog === 0;
     return { hits: hits.slice(0, limit), more: hits.length > limit, complete };
   }
@@ -316,7 +320,8 @@ export class HistoryWorker {
   async close(): Promise<void> {
     this.#closed = true;
     this.#searchIndex?.close();
-    await Promise.all([this.#cardUpdater?.close(), ...this.#shards.map((shard) => shard.close())]);
+    this.#cardUpdater?.close();
+    await Promise.all(this.#shards.map((shard) => shard.close()));
     this.#queries.indexer.close();
     this.#saveFirstPage();
   }

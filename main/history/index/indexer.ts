@@ -20,6 +20,8 @@ import { FollowedConversation } from './followed-conversation.ts';
 
 /** How long the indexer works before it lets queries through, in milliseconds. */
 const SLICE = 60;
+/** The same while it only checks files, which it does every half minute and so in the middle of people's searches. */
+const CHECK_SLICE = 3;
 const CONVERSATIONS_CACHED = 6;
 /** Less than this is read sooner than another thread could start. */
 const BYTES_WORTH_THREADS = 8 * 1024 * 1024;
@@ -33,6 +35,8 @@ export interface IndexerListener {
   sideFilesChanged(ids: string[] | null): void;
   /** Such a conversation is listed before it has any steps on disk. */
   isAtWork(id: string): boolean;
+  /** Awaited between the slices of a scan, so that work which somebody is waiting for gets the processor. */
+  giveWay?(): Promise<unknown>;
   /** Shares out a large first reading. `here` reads on the indexer's own thread. */
   readers?(here: Reader): Reader[];
 }
@@ -107,7 +111,7 @@ export class Indexer {
     this.#folderProblems = problems;
     const stale: Stores[] = [];
     const unseen = new Set(this.indexed.keys());
-    await this.#inSlices([...listed], ([id, roots]) => {
+    await this.#inSlices([...listed], CHECK_SLICE, ([id, roots]) => {
       const stores = findStores(roots, id);
       if (stores) unseen.delete(id);
       if (!stores || !this.#isStale(stores)) return;
@@ -127,6 +131,7 @@ export class Indexer {
     };
     await this.#inSlices(
       isLarge ? stale.filter(({ id }) => this.indexed.has(id)) : stale,
+      SLICE,
       (stores) => {
         if (this.#isStale(stores)) changes.set(stores.id, this.#read(stores));
         done++;
@@ -169,13 +174,19 @@ export class Indexer {
     if (!this.#closed) save(records);
   }
 
-  async #inSlices<Item>(items: Item[], work: (item: Item) => void, afterSlice?: () => void): Promise<void> {
+  async #inSlices<Item>(
+    items: Item[],
+    sliceMs: number,
+    work: (item: Item) => void,
+    afterSlice?: () => void,
+  ): Promise<void> {
     for (let next = 0; next < items.length && !this.#closed; await yieldToQueries()) {
-      const until = performance.now() + SLICE;
+      const until = performance.now() + sliceMs;
       this.#catalog.transaction(() => {
         for (let item; performance.now() < until && (item = items[next]); next++) work(item);
       });
       afterSlice?.();
+      await this.#listener.giveWay?.();
     }
   }
 

@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { watch, type FSWatcher } from 'chokidar';
+import { existsSync, watch, type FSWatcher } from 'node:fs';
+import { basename, join } from 'node:path';
 import { codeOf, messageOf } from '#shared/errors.ts';
 import { projectsFolder } from '../formats/side-files.ts';
 import { brainFolder, idOfName, logsFolder, rootsOf, type Root } from '../formats/stores.ts';
@@ -17,53 +16,68 @@ export interface WatchListener {
   sideFiles(): void;
 }
 
-/** Watches a bounded set of folders, none of them recursively: the roots' own, and the logs and artifacts of chosen conversations. */
+/**
+ * Watches a bounded set of folders, none of them recursively: the roots' own, and the logs and artifacts of chosen
+ * conversations. It takes the system's events as they come. A library that tidies them would look at each of the
+ * thousands of entries in `brain`, which the scan does anyway.
+ */
 export class Watcher {
   /** Set once the system has no watches left. */
   problem: string | null = null;
   readonly #roots: Root[];
   readonly #listener: WatchListener;
-  readonly #chokidar: FSWatcher;
-  /** What a change in each folder is about. */
-  readonly #fixed = new Map<string, 'named-conversation' | 'side-file'>();
+  /** By folder. Null where the system refused a watch. */
+  readonly #watches = new Map<string, FSWatcher | null>();
+  /** What each of the roots' folders holds. */
+  readonly #fixed = new Map<string, 'conversation-folders' | 'conversation-files' | 'side-files'>();
   readonly #expected = new Map<string, number>();
   readonly #changed = new Set<string>();
-  #watched = new Map<string, string | null>();
   #sideChanged = false;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(geminiDir: string, listener: WatchListener) {
     this.#roots = rootsOf(geminiDir);
     this.#listener = listener;
-    this.#fixed.set(projectsFolder(geminiDir), 'side-file');
+    this.#fixed.set(projectsFolder(geminiDir), 'side-files');
     for (const { dir } of this.#roots) {
-      this.#fixed.set(dir, 'side-file').set(join(dir, 'cache'), 'side-file');
-      for (const name of ['brain', 'conversations', 'annotations'])
-        this.#fixed.set(join(dir, name), 'named-conversation');
+      this.#fixed.set(dir, 'side-files').set(join(dir, 'cache'), 'side-files');
+      this.#fixed.set(join(dir, 'brain'), 'conversation-folders');
+      for (const name of ['conversations', 'annotations']) this.#fixed.set(join(dir, name), 'conversation-files');
     }
-    this.#chokidar = watch([], {
-      backend: 'native',
-      depth: 0,
-      ignoreInitial: true,
-      atomic: false,
-      ignored: (path) => path.endsWith('-shm'),
-    });
-    this.#chokidar.on('all', (_event, path) => this.#notice(path));
-    this.#chokidar.on('error', (error) => {
-      // Any other error is about one path, which the scan reports if it matters.
-      if (codeOf(error) !== 'ENOSPC' && codeOf(error) !== 'EMFILE') return;
-      const advice = process.platform === 'linux' ? 'Raise fs.inotify.max_user_watches' : 'Close some programs';
-      this.problem ??= `Antigravity's files cannot be watched (${messageOf(error)}), so a new conversation can take 30 seconds to show. ${advice}, then restart Gimbal.`;
-    });
   }
 
-  #notice(path: string): void {
-    const [folder, name] = [dirname(path), basename(path)];
-    const about = this.#fixed.get(folder);
-    const id = about === 'named-conversation' ? idOfName(name) : this.#watched.get(folder);
-    if (about === 'named-conversation' && id) this.#expected.set(id, Date.now() + EXPECT_FOR);
+  /** `owner` is the conversation whose folder it is, if it is one's. */
+  #watch(folder: string, owner: string | null): FSWatcher | null {
+    try {
+      return watch(folder, (event, name) => {
+        // The folder itself has gone, and one that takes its place will need a watch of its own.
+        if (event === 'rename' && name === basename(folder)) this.#unwatch(folder);
+        this.#notice(folder, owner, name ?? '', event === 'rename');
+      }).on('error', () => this.#unwatch(folder));
+    } catch (error) {
+      // Any other error is about one folder, which the scan reports if it matters.
+      if (codeOf(error) !== 'ENOSPC' && codeOf(error) !== 'EMFILE') return null;
+      const advice = process.platform === 'linux' ? 'Raise fs.inotify.max_user_watches' : 'Close some programs';
+      this.problem ??= `Antigravity's files cannot be watched (${messageOf(error)}), so a new conversation can take 30 seconds to show. ${advice}, then restart Gimbal.`;
+      return null;
+    }
+  }
+
+  #unwatch(folder: string): void {
+    this.#watches.get(folder)?.close();
+    this.#watches.delete(folder);
+  }
+
+  #notice(folder: string, owner: string | null, name: string, hasComeOrGone: boolean): void {
+    // Reading a database touches this file of it.
+    if (name.endsWith('-shm')) return;
+    const holds = this.#fixed.get(folder);
+    // Windows also reports a folder that has only been read.
+    const isNamed = holds === 'conversation-files' || (holds === 'conversation-folders' && hasComeOrGone);
+    const id = isNamed ? idOfName(name) : owner;
+    if (isNamed && id && hasComeOrGone) this.#expected.set(id, Date.now() + EXPECT_FOR);
     if (id) this.#changed.add(id);
-    else if (about === 'side-file' && SIDE_FILE.test(name)) this.#sideChanged = true;
+    else if (holds === 'side-files' && SIDE_FILE.test(name)) this.#sideChanged = true;
     else return;
     this.#timer ??= setTimeout(() => this.#flush(), GATHER);
   }
@@ -87,10 +101,9 @@ export class Watcher {
       }
     }
     const present = new Map([...wanted].filter(([folder]) => existsSync(folder)));
-    const added = [...present].filter(([folder]) => !this.#watched.has(folder));
-    this.#chokidar.unwatch([...this.#watched.keys()].filter((folder) => !present.has(folder)));
-    this.#chokidar.add(added.map(([folder]) => folder));
-    this.#watched = present;
+    const added = [...present].filter(([folder]) => !this.#watches.has(folder));
+    for (const folder of this.#watches.keys()) if (!present.has(folder)) this.#unwatch(folder);
+    for (const [folder, id] of added) this.#watches.set(folder, this.#watch(folder, id));
     for (const [id, until] of this.#expected) {
       if (until < Date.now()) this.#expected.delete(id);
       else this.#changed.add(id);
@@ -98,13 +111,13 @@ export class Watcher {
     // Without watches, these are looked at in every round.
     if (this.problem) for (const id of ids) this.#changed.add(id);
     this.#flush();
-    // A watch takes a moment to start, and what is written meanwhile raises no event. The next round looks again.
+    // What was written before a watch started raises no event. The next round looks again.
     for (const [, id] of added) if (id) this.#changed.add(id);
     return added.some(([, id]) => id === null);
   }
 
-  async close(): Promise<void> {
+  close(): void {
     clearTimeout(this.#timer);
-    await this.#chokidar.close();
+    for (const folder of this.#watches.keys()) this.#unwatch(folder);
   }
 }
