@@ -1,6 +1,5 @@
 import { execFile } from 'node:child_process';
 import { setImmediate } from 'node:timers/promises';
-import { execa } from 'execa';
 
 const MOST_OUTPUT_BYTES = 100_000_000;
 
@@ -50,6 +49,8 @@ export async function run(program: string, args: string[], { input, ...options }
 
 /** What it starts gets no terminal, and ends together with it. */
 export async function runDetached(program: string, args: string[], { signal, ...options }: Options): Promise<Outcome> {
+  // The index's thread asks git too, and is spared loading this.
+  const { execa } = await import('execa');
   const result = await execa(program, args, {
     ...options,
     cancelSignal: signal,

@@ -8,7 +8,7 @@ import type { ArgsOf, MethodName, ResultOf, WorkerClient } from '../platform/wor
 import type { HistoryWorker, WorkerEvent, WorkerOptions } from './history-worker.ts';
 import { firstPageFile, removeIndex } from './index/cache-database.ts';
 import { readFirstPage } from './index/first-page.ts';
-import { DAMAGED, startIndexThread, stopIndexThread, STOPPED } from './index/index-thread.ts';
+import { DAMAGED, startHistoryThread, stopIndexThread, STOPPED } from './index/index-thread.ts';
 
 type HistoryThread = WorkerClient<HistoryWorker, WorkerEvent>;
 
@@ -44,7 +44,7 @@ export class WorkerConnection {
     for (let awaited; awaited !== this.#restarting;) await (awaited = this.#restarting);
     if (this.#closed) throw new GimbalError('closed', 'Gimbal is shutting down.');
     if (this.#thread) return this.#thread;
-    const thread: HistoryThread = startIndexThread<HistoryWorker, WorkerEvent>(this.#options(), (event) => {
+    const thread: HistoryThread = startHistoryThread<HistoryWorker, WorkerEvent>(this.#options(), (event) => {
       if (event.type === 'failure') this.#recover(thread, event.failure.kind);
       else this.#onChange(event);
     });

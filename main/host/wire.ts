@@ -11,6 +11,9 @@ import { LineSplitter } from '../platform/lines.ts';
 const LARGEST_MESSAGE = 256 * 1024 * 1024;
 
 /** A named pipe has no folder to keep other users out, so a client also proves that it can read this file. */
+/** Tells a windowless host that the command which starts it is about to read the history. */
+export const READS_HISTORY_FLAG = '--reads-history';
+
 export const tokenFileOf = (dataDir: string): string => join(dataDir, 'host.token');
 
 /** Only for a person who has to end a stuck host. The lock says whether there is one. */

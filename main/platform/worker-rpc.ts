@@ -44,7 +44,7 @@ export function serveWorker<Event = never>(
   api.catch(() => null);
 }
 
-export interface WorkerClientOptions<Event> extends Pick<WorkerOptions, 'env' | 'resourceLimits'> {
+export interface WorkerClientOptions<Event> extends Pick<WorkerOptions, 'env' | 'resourceLimits' | 'transferList'> {
   workerData?: unknown;
   onEvent?: (event: Event) => void;
   /** Called when the thread has ended, however that came about. */

@@ -16,7 +16,7 @@ export class Cli {
 
   /** Connects at the first call, starting a host if there is none. */
   readonly call: CallFunction = typedCalls({
-    request: async (name, input) => (await this.#connect()).request(name, input),
+    request: async (name, input) => (await this.#connect(name.startsWith('history.'))).request(name, input),
   });
 
   async subscribe(topics: Topic[], listener: (batch: Batch) => void): Promise<() => void> {
@@ -39,8 +39,9 @@ export class Cli {
     (await this.#client?.catch(() => undefined))?.close();
   }
 
-  #connect(): Promise<Client> {
-    return (this.#client ??= reachHost({ client: 'command', env: process.env, interactive: this.interactive }));
+  #connect(readsHistory = false): Promise<Client> {
+    const { interactive } = this;
+    return (this.#client ??= reachHost({ client: 'command', env: process.env, interactive }, { readsHistory }));
   }
 }
 

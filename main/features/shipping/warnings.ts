@@ -1,5 +1,4 @@
 import { join, posix } from 'node:path';
-import { creator } from '@secretlint/secretlint-rule-preset-recommend';
 import { LIMITS } from '#shared/limits.ts';
 import { statOf } from '../changes/files.ts';
 import { isBinary } from '../changes/snapshots/file-diff.ts';
@@ -21,7 +20,10 @@ const FURTHER_KEYS = /\b(?:AIza[\w-]{35}|A[KS]IA(?!\w*EXAMPLE)[A-Z0-9]{16})(?![\
 
 /** Where the first secret starts that `before` did not already have. */
 async function findNewSecret(text: string, before: string): Promise<number | null> {
-  const { lintSource } = await import('@secretlint/core');
+  const [{ lintSource }, { creator }] = await Promise.all([
+    import('@secretlint/core'),
+    import('@secretlint/secretlint-rule-preset-recommend'),
+  ]);
   const options = { config: { rules: [{ id: creator.meta.id, rule: creator }] }, noPhysicFilePath: true };
   for (let start = 0; start < text.length; start += SCAN_CHARACTERS) {
     const content = text.slice(start, start + SCAN_CHARACTERS + OVERLAP_CHARACTERS);

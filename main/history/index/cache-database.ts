@@ -32,6 +32,8 @@ function openIfCurrent(file: string, schema: string, identity: string): Database
     db.pragma('page_size = 16384');
     db.pragma('journal_mode = WAL');
     db.pragma('synchronous = NORMAL');
+    // Each checkpoint waits for the disk, which would hold up a first reading every 16 MB.
+    db.pragma('wal_autocheckpoint = 4000');
     db.pragma(`journal_size_limit = ${4 * 1024 * 1024}`);
     db.pragma('cache_size = -2000');
     if (!db.prepare('SELECT 1 FROM sqlite_master').get()) {

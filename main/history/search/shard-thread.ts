@@ -1,6 +1,6 @@
 import { GimbalError } from '#shared/errors.ts';
 import type { ArgsOf, MethodName, ResultOf, WorkerClient } from '../../platform/worker-rpc.ts';
-import { startIndexThread, stopIndexThread } from '../index/index-thread.ts';
+import { startShardThread, stopIndexThread } from '../index/index-thread.ts';
 import type { Shard, ShardOptions } from './shard.ts';
 
 /** Tokenizing is most of the cost of indexing, and SQLite has one writer a file. Two files let two cores share it. */
@@ -30,7 +30,7 @@ export class ShardThread {
     try {
       await this.#stopped;
       if (this.#closed) throw new GimbalError('closed', 'Gimbal is shutting down.');
-      this.#thread ??= startIndexThread<Shard>({ ...this.#options, isBackground: this.isBackground });
+      this.#thread ??= startShardThread<Shard>({ ...this.#options, isBackground: this.isBackground });
       return await this.#thread.call(name, ...args);
     } finally {
       if (--this.#calls === 0) this.#timer = setTimeout(() => this.#stop(), IDLE_MS).unref();

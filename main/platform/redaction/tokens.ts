@@ -1,5 +1,6 @@
 // Finds secrets that their own shape gives away, whatever text surrounds them.
-import { rules } from '@secretlint/secretlint-rule-preset-recommend';
+import { createRequire } from 'node:module';
+import type * as Preset from '@secretlint/secretlint-rule-preset-recommend';
 import { looksRandom } from './credentials.ts';
 
 /** The start of a secret in a text, and the position after its end. */
@@ -13,15 +14,19 @@ interface Scanner {
   ): { file(source: { content: string }): void };
 }
 
-/** The AWS rule reports the position of the label and not of the key. Labelled keys are found by `labelled.ts`. */
-const SCANNERS = rules.filter(
-  ({ meta }) => meta.type === 'scanner' && !meta.id.endsWith('-aws'),
-) as object as Scanner[];
+let scanners: Scanner[] | undefined;
+
+/** Every thread can redact, and most never meet a word that is long enough to need these. */
+function loadScanners(): Scanner[] {
+  const { rules } = createRequire(import.meta.url)('@secretlint/secretlint-rule-preset-recommend') as typeof Preset;
+  // The AWS rule reports the position of the label and not of the key. Labelled keys are found by `labelled.ts`.
+  return rules.filter(({ meta }) => meta.type === 'scanner' && !meta.id.endsWith('-aws')) as object as Scanner[];
+}
 
 function scanWithSecretlint(content: string): Range[] {
   const ranges: Range[] = [];
   const context = { createTranslator: () => () => {}, report: ({ range }: { range: Range }) => ranges.push(range) };
-  for (const scanner of SCANNERS) scanner.create(context, {}).file({ content });
+  for (const scanner of (scanners ??= loadScanners())) scanner.create(context, {}).file({ content });
   return ranges.sort(([a], [b]) => a - b);
 }
 
