@@ -6,25 +6,29 @@ import { readArtifactOrNothing } from '../analysis/documents.ts';
 import { listArtifacts } from '../formats/artifacts.ts';
 import { withLines } from '../formats/conversation-files.ts';
 import type { Entry, LineRef } from '../formats/entry.ts';
-import type { Stores } from '../formats/stores.ts';
+import { changedAt, type Stores } from '../formats/stores.ts';
+import { glanceAtStart } from '../formats/transcript.ts';
+import type { CatalogRecord } from '../index/catalog.ts';
+import { readAnew } from '../index/first-reading.ts';
 import { documentsOf, partsOf, visibleMarkdown, type Document } from './document.ts';
 import { fileRecordsOf, lastStepOf, recordsBefore, type FileRecord } from './file-search.ts';
+import { HeldWrites } from './held-writes.ts';
 import { ARTIFACT_STEP, SERIALS, toSecond, type DocumentRow, type IndexedArtifact } from './shard-schema.ts';
 import { toTerms } from './terms.ts';
 
 /** The state that a conversation is to have in the shard. */
-export interface Revision {
+interface Revision {
   id: string;
   stamp: string;
   /** Null when it is gone. */
   conversation: Conversation | null;
   /** The index of the first step that `conversation` covers, if it is only a tail. */
   from?: number;
-  /** The documents of lines that need not be read again. */
-  documents?: ReadonlyMap<Entry, Document[]>;
+  /** The lines that were written as they were read. The shard has no others of this conversation. */
+  written?: ReadonlySet<Entry>;
 }
 
-interface Addition extends Pick<Revision, 'documents'> {
+interface Addition {
   key: number | undefined;
   stores: Stores;
   entries: Entry[];
@@ -34,6 +38,11 @@ interface Addition extends Pick<Revision, 'documents'> {
 const lineIdentity = ({ store, offset, crc }: LineRef) => `${store} ${offset} ${crc}`;
 
 const artifactIdentity = ({ key, path, revision }: IndexedArtifact) => JSON.stringify({ key, path, revision });
+
+function startOf(stores: Stores): number {
+  const transcript = stores.full ?? stores.short;
+  return (transcript && glanceAtStart(transcript.path)) ?? changedAt(stores);
+}
 
 const KEY = '(SELECT key FROM conversations WHERE id = ?)';
 
@@ -80,11 +89,39 @@ export class ShardWriter {
     })();
   }
 
+  /** Reads conversations that the shard lacks, and writes their lines without parsing them a second time. */
+  readAndWrite(batch: Stores[]): CatalogRecord[] {
+    return this.#db.transaction(() => {
+      // In this order and with all keys made beforehand, for the reasons that `write` gives.
+      const oldestFirst = batch
+        .map((stores) => ({ stores, start: startOf(stores), key: this.#sql.saveConversation.get(stores.id, '', '') }))
+        .sort((a, b) => a.start - b.start);
+      const held = new HeldWrites();
+      const read = oldestFirst.map(({ stores, key }) => {
+        const { addLine } = this.#adderFor(key);
+        const [preferred, written] = [stores.full ? 'full' : 'short', new Set<Entry>()];
+        const { record, conversation } = readAnew(stores, (entry, line) => {
+          if (entry.store !== preferred) return;
+          const documents = documentsOf(entry, line);
+          held.add(entry.length, () => addLine(entry, documents));
+          written.add(entry);
+        });
+        return { record, revision: { id: stores.id, stamp: record.indexed.stamp, conversation, written } };
+      });
+      held.finish();
+      this.write(read.map(({ revision }) => revision));
+      return read.map(({ record }) => record);
+    })();
+  }
+
   /** Removes the documents that are gone, and returns the lines and artifacts that are new. */
-  #reconcile({ id, stamp, conversation, from = -Infinity, documents }: Revision): Addition[] {
-    const outdated = Map.groupBy(this.#sql.documents.all(id, from), (row) => row.artifact ?? lineIdentity(row));
+  #reconcile({ id, stamp, conversation, from = -Infinity, written }: Revision): Addition[] {
     const live = conversation?.live ?? [];
-    const entries = outdated.size === 0 ? live : live.filter((entry) => !outdated.delete(lineIdentity(entry)));
+    const unwritten = written ? live.filter((entry) => !written.has(entry)) : live;
+    // Unless some of the written lines were rewound, there is no need to read back what the shard has.
+    const rows = live.length - unwritten.length === written?.size ? [] : this.#sql.documents.all(id, from);
+    const outdated = Map.groupBy(rows, (row) => row.artifact ?? lineIdentity(row));
+    const entries = outdated.size === 0 ? unwritten : live.filter((entry) => !outdated.delete(lineIdentity(entry)));
     const listed = listArtifacts(conversation?.parsed.stores.artifacts ?? [], id, { documentsOnly: true }).artifacts;
     const artifacts = listed.filter((artifact) => !outdated.delete(artifactIdentity(artifact)));
     for (const { rank } of [...outdated.values()].flat().sort((a, b) => a.rank - b.rank)) {
@@ -100,10 +137,22 @@ export class ShardWriter {
     const key = this.#sql.saveConversation.get(id, stamp, JSON.stringify(stores));
     for (const records of [recordsBefore(files, from), fileRecordsOf(conversation.calls)])
       if (records.length > 0) this.#sql.addFiles.run(key, lastStepOf(records), JSON.stringify(records));
-    return [{ key, stores, entries, artifacts, documents }];
+    return [{ key, stores, entries, artifacts }];
   }
 
-  #add({ key, stores, entries, artifacts, documents }: Addition): void {
+  #add({ key, stores, entries, artifacts }: Addition): void {
+    const { addLine, addArtifact } = this.#adderFor(key);
+    withLines(stores, (read) => {
+      for (const entry of entries) {
+        const line = partsOf(entry).length > 0 && read(entry);
+        if (line) addLine(entry, documentsOf(entry, line));
+      }
+    });
+    for (const artifact of artifacts) addArtifact(artifact);
+  }
+
+  /** Adds documents to one conversation, each ranked no earlier than the one before. */
+  #adderFor(key: number | undefined) {
     let second = 0;
     const insert = (text: string, step: number, kind: string, time: number | null, ...position: unknown[]) => {
       second = Math.max(second, toSecond(time));
@@ -112,21 +161,16 @@ export class ShardWriter {
       while (this.#sql.addDocument.run(rank, key, step, kind, time, ...position).changes === 0);
       this.#sql.addTerms.run(rank, toTerms(text));
     };
-    withLines(stores, (read) => {
-      const readDocuments = (entry: Entry) => {
-        const line = partsOf(entry).length > 0 && read(entry);
-        return line ? documentsOf(entry, line) : [];
-      };
-      for (const entry of entries) {
-        const { index, store, offset, length, crc, time } = entry;
-        for (const { text, kind, part } of documents?.get(entry) ?? readDocuments(entry))
+    return {
+      addLine: ({ index, store, offset, length, crc, time }: Entry, documents: Document[]): void => {
+        for (const { text, kind, part } of documents)
           insert(text, index, kind, time, store, offset, length, crc, part, null);
-      }
-    });
-    for (const artifact of artifacts) {
-      const text = visibleMarkdown(readArtifactOrNothing(artifact.path));
-      const position = [null, null, null, null, null, artifactIdentity(artifact)];
-      insert(text, ARTIFACT_STEP, 'artifact', Date.parse(artifact.updatedAt), ...position);
-    }
+      },
+      addArtifact: (artifact: Artifact): void => {
+        const text = visibleMarkdown(readArtifactOrNothing(artifact.path));
+        const position = [null, null, null, null, null, artifactIdentity(artifact)];
+        insert(text, ARTIFACT_STEP, 'artifact', Date.parse(artifact.updatedAt), ...position);
+      },
+    };
   }
 }

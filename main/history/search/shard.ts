@@ -7,22 +7,18 @@ import { Conversation } from '../analysis/conversation.ts';
 import { readArtifactOrNothing } from '../analysis/documents.ts';
 import type { Split } from '../analysis/split.ts';
 import { withLines, type ReadLine } from '../formats/conversation-files.ts';
-import type { Entry } from '../formats/entry.ts';
 import type { Stores } from '../formats/stores.ts';
 import { catalogFile, openCache, searchFile } from '../index/cache-database.ts';
 import { Catalog, type CatalogRecord } from '../index/catalog.ts';
 import { readAnew } from '../index/first-reading.ts';
-import { byRank, documentsOf, isMarkdown, textOf, visibleMarkdown, type Document, type Ranked } from './document.ts';
+import { byRank, isMarkdown, textOf, visibleMarkdown, type Ranked } from './document.ts';
 import { joinRecords, type FileRecord } from './file-search.ts';
 import { Query } from './query.ts';
 import { SERIALS, SHARD_SCHEMA, toSecond, type DocumentRow, type IndexedArtifact } from './shard-schema.ts';
-import { ShardWriter, type Revision } from './shard-writer.ts';
+import { ShardWriter } from './shard-writer.ts';
 
 /** How many steps are read in search of the exact punctuation that was typed. */
 const EXACT_SCAN = 300;
-
-/** Texts are held until it is known which steps count. Beyond this much of a transcript, they are read again instead. */
-const TEXT_HELD_BYTES = 4 * 1024 * 1024;
 
 /** More than agents change at one time, so an index is being built. */
 const MANY_CONVERSATIONS = 8;
@@ -130,19 +126,8 @@ export class Shard {
   /** Reads conversations that the catalog lacks, and indexes those of `ownIds` here without parsing their lines again. */
   read(batch: Stores[], ownIds: string[]): CatalogRecord[] {
     this.#giveWay();
-    const revisions: Revision[] = [];
-    const records = batch.map((stores) => {
-      if (!ownIds.includes(stores.id)) return readAnew(stores).record;
-      const documents = new Map<Entry, Document[]>();
-      const preferred = stores.full ? 'full' : 'short';
-      const { record, conversation } = readAnew(stores, (entry, line) => {
-        if (entry.store === preferred && entry.offset < TEXT_HELD_BYTES) documents.set(entry, documentsOf(entry, line));
-      });
-      revisions.push({ id: stores.id, stamp: record.indexed.stamp, conversation, documents });
-      return record;
-    });
-    if (revisions.length > 0) this.#writer.write(revisions);
-    return records;
+    const { own = [], others = [] } = Object.groupBy(batch, ({ id }) => (ownIds.includes(id) ? 'own' : 'others'));
+    return [...others.map((stores) => readAnew(stores).record), ...this.#writer.readAndWrite(own)];
   }
 
   /** The files that conversations read or edited, of those whose paths contain `name`, which is in lower case. */
