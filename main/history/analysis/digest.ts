@@ -24,6 +24,8 @@ export interface Digest {
   logParts: Entry[][];
   toolCalls: number;
   spawningCalls: Call[];
+  /** The abbreviated hashes that its commands printed, each once. */
+  commits: string[];
   pathUses: PathUse[];
   lastStepAt: number;
   work: { lastAt: number; isUnderWay: boolean };
@@ -37,11 +39,16 @@ export const NO_STEPS: Digest = {
   logParts: [],
   toolCalls: 0,
   spawningCalls: [],
+  commits: [],
   pathUses: [],
   lastStepAt: 0,
   work: { lastAt: 0, isUnderWay: true },
   lines: {},
 };
+
+/** Few entries have any one of these fields, and `flatMap` over all of them is several times slower. */
+export const valuesOf = <Field extends keyof Entry>(log: Entry[], field: Field) =>
+  log.map((entry) => entry[field]).filter((value) => value !== undefined);
 
 /** A prompt that asks for work. A subagent gets its first as a message from its parent. */
 export const isRequest = (entry: Entry): boolean =>
@@ -78,6 +85,7 @@ export function extend(digest: Digest, part: Conversation): Digest {
     logParts: [...digest.logParts, log],
     toolCalls: digest.toolCalls + calls.length,
     spawningCalls: digest.spawningCalls.concat(calls.filter((call) => call.result?.spawned)),
+    commits: [...new Set(digest.commits.concat(valuesOf(log, 'commits').flat()))],
     pathUses: countedUses(digest.pathUses.concat(pathUsesOf(calls))),
     lastStepAt: log.reduce((latest, entry) => Math.max(latest, entry.time ?? 0), digest.lastStepAt),
     work: workAfter(digest.work, log),
@@ -123,7 +131,7 @@ function neededLog(log: Entry[]): Set<Entry | undefined> {
     lowest(log, ({ index }) => index),
     log.find(lacksCounts),
     log.find(({ usage }) => usage && totalTokens(usage) > 0),
-    ...log.filter((entry) => entry.spawned ?? entry.commits),
+    ...log.filter((entry) => entry.spawned),
   ]);
 }
 

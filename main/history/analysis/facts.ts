@@ -15,7 +15,7 @@ import { PREVIEW_LENGTH } from '../formats/side-files.ts';
 import { withLines, type ParsedFiles, type ReadLine, type SubagentLink } from '../formats/conversation-files.ts';
 import { changedAt, hasStepFiles } from '../formats/stores.ts';
 import { decodeCall, type Conversation } from './conversation.ts';
-import { extend, isRequest, NO_STEPS, type Digest } from './digest.ts';
+import { extend, isRequest, NO_STEPS, valuesOf, type Digest } from './digest.ts';
 import { readDocuments } from './documents.ts';
 import { isInScratchProject } from './folder-kinds.ts';
 import { compactionsOf, contextPoints, firstKeptIndex, type ContextFacts } from './health.ts';
@@ -57,10 +57,6 @@ export interface ConversationFacts extends ConversationMetadata {
   skipped: string[];
   headMissing: boolean;
 }
-
-/** Few entries have any one of these fields, and `flatMap` over all of them is several times slower. */
-const valuesOf = <Field extends keyof Entry>(log: Entry[], field: Field) =>
-  log.map((entry) => entry[field]).filter((value) => value !== undefined);
 
 function badLinesOf(parsed: ParsedFiles, { lines }: Digest): Pick<ConversationFacts, 'badLines' | 'skipped'> {
   const skipped = [...parsed.problems, ...(parsed.database?.problems ?? [])];
@@ -172,7 +168,7 @@ function spendingOf(
 export function factsOf(conversation: Conversation, head = NO_STEPS): ConversationFacts {
   const { parsed } = conversation;
   const digest = extend(head, conversation);
-  const { live, log, lastStepAt } = digest;
+  const { live, lastStepAt } = digest;
   const { stores, database, annotation } = parsed;
   const { badLines, skipped } = badLinesOf(parsed, digest);
   const hasOnlyDocuments = !hasStepFiles(stores);
@@ -206,7 +202,7 @@ export function factsOf(conversation: Conversation, head = NO_STEPS): Conversati
     context: contextOf(digest, parsed),
     ...spendingOf(digest, parsed),
     subagents: subagentsOf(digest, parsed, read),
-    commits: [...new Set(valuesOf(log, 'commits').flat())],
+    commits: digest.commits,
     endState: endStateOf(conversation, read),
     badLines,
     skipped,

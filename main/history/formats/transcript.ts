@@ -89,12 +89,12 @@ function isIntact(fd: number, item: Entry | BadLine | undefined): boolean {
   return bytes[item.length] === NEWLINE && crc32(bytes.subarray(0, item.length)) === item.crc;
 }
 
-/** The items that need no second reading. The last is never one: it may have been finished or rewritten since. */
-function settledItems(fd: number, file: FileRef, previous: Transcript | undefined): Transcript['items'] {
+/** How many items need no second reading. The last is never one: it may have been finished or rewritten since. */
+function countSettled(fd: number, file: FileRef, previous: Transcript | undefined): number {
   if (previous?.file.path !== file.path || previous.file.inode !== file.inode || previous.file.size >= file.size)
-    return [];
-  const settled = previous.items.slice(0, -1);
-  return isIntact(fd, settled[0]) && isIntact(fd, settled.at(-1)) ? settled : [];
+    return 0;
+  const { items } = previous;
+  return items.length > 1 && isIntact(fd, items[0]) && isIntact(fd, items.at(-2)) ? items.length - 1 : 0;
 }
 
 /** Reads what was added since `previous`, or everything when the file changed in another way. */
@@ -107,16 +107,35 @@ export function readTranscript(
   const fd = openSync(path, 'r');
   try {
     const file = fileRef(path, fstatSync(fd));
-    const items = settledItems(fd, file, previous);
-    const [kept, last] = [items.length, items.at(-1)];
+    const kept = countSettled(fd, file, previous);
+    const last = previous?.items[kept - 1];
+    const added: Transcript['items'] = [];
     const from = last ? last.offset + last.length + 1 : 0;
     for (const raw of rawLines(fd, from, file.size)) {
       const item = toItem(raw, store, onStep);
-      if (item) items.push(item);
+      if (item) added.push(item);
     }
+    // One copy of a long list, where cutting it and then adding to it would make two.
+    const items = previous && kept > 0 ? previous.items.concat(added.slice(1)) : added;
+    if (kept > 0) items.splice(kept, 1, ...added.slice(0, 1));
     return { file, items, kept, bytesRead: file.size - from };
   } finally {
     closeSync(fd);
+  }
+}
+
+/** When a transcript seems to begin, by a glance at its first line. Null if that does not tell, or cannot be read. */
+export function glanceAtStart(path: string): number | null {
+  try {
+    const fd = openSync(path, 'r');
+    try {
+      return Date.parse(/"created_at": ?"([^"]+)"/.exec(readAt(fd, 0, 512).toString())?.[1] ?? '') || null;
+    } finally {
+      closeSync(fd);
+    }
+  } catch {
+    // Reading it in earnest reports the reason.
+    return null;
   }
 }
 
