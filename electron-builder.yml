@@ -70,5 +70,5 @@ linux:
 # Installing it also installs electron-builder's AppArmor profile, without which Ubuntu 24.04 refuses Chromium's sandbox.
 deb:
   depends: [libgtk-3-0, libnss3, libasound2, libgbm1, libxss1, libxtst6, libnotify4, xdg-utils]
-  recommends: [git, curl]
+  recommends: [git, curl, fonts-noto-color-emoji]
   fpm: [resources/deb/gimbal=/usr/bin/gimbal]

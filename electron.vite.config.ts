@@ -6,17 +6,20 @@ import type { Plugin } from 'vite';
 import { ENTRIES } from './main/platform/entries.ts';
 import { otherEntries } from './scripts/bundle.ts';
 
+const IN_DAILY_USE = ['index', 'deferred-parts', 'markdown-rendered'];
+
 /**
  * Chromium caches a module's code before any of its functions has run, so each start would compile them anew. This hint,
  * which must be the first line, has all of them compiled into the cache.
  */
-const compileEntryEagerly: Plugin = {
-  name: 'gimbal:compile-entry-eagerly',
+const compileEagerly: Plugin = {
+  name: 'gimbal:compile-eagerly',
   generateBundle: {
     order: 'post',
     handler(_options, bundle) {
       for (const chunk of Object.values(bundle))
-        if (chunk.type === 'chunk' && chunk.isEntry) chunk.code = `//# allFunctionsCalledOnLoad\n${chunk.code}`;
+        if (chunk.type === 'chunk' && IN_DAILY_USE.includes(chunk.name))
+          chunk.code = `//# allFunctionsCalledOnLoad\n${chunk.code}`;
     },
   },
 };
@@ -40,7 +43,7 @@ export default defineConfig({
   },
   renderer: {
     root: 'renderer',
-    plugins: [react(), tailwindcss(), compileEntryEagerly],
+    plugins: [react(), tailwindcss(), compileEagerly],
     // As a module, the highlighter's thread loads only the grammars that it needs.
     worker: { format: 'es' },
     build: {

@@ -3,6 +3,9 @@ import { isOnPath, run, SetupError, TO_STDERR } from './shell.js';
 
 const LIBRARIES = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'libxss1', 'libxtst6', 'libnotify4'];
 
+/** Without a font for emoji, Chromium searches all fonts again for each one that it draws. */
+const FONTS = ['fonts-dejavu-core', 'fonts-noto-color-emoji'];
+
 /** The Debian package behind each program that a screenless test run needs. */
 const TEST_PROGRAMS = {
   'xvfb-run': 'xvfb',
@@ -44,5 +47,5 @@ export function ensureLinuxPackages(electron, { forTests }) {
   const { stdout } = spawnSync('ldd', [electron], { encoding: 'utf8' });
   const programs = Object.entries(forTests ? TEST_PROGRAMS : {}).filter(([program]) => !isOnPath(program));
   if (!stdout?.includes('not found') && programs.length === 0) return;
-  install([...LIBRARIES, 'fonts-dejavu-core', ...programs.map(([, name]) => name)]);
+  install([...LIBRARIES, ...FONTS, ...programs.map(([, name]) => name)]);
 }

@@ -1,8 +1,9 @@
 import { Tabs } from '@base-ui/react/tabs';
 import { clsx } from 'clsx';
 import { PanelLeft, PanelRight, X } from 'lucide-react';
-import { useDeferredValue, useEffect, useState, type ReactNode } from 'react';
+import { startTransition, useEffect, useState, type ReactNode } from 'react';
 import { Group, Panel as Pane, Separator } from 'react-resizable-panels';
+import { afterFrame } from '../state/frames.ts';
 import { hashOf } from '../state/routes.ts';
 import { useInboxCount } from '../state/inbox.ts';
 import { IconButton } from '../ui/button.tsx';
@@ -30,11 +31,13 @@ interface ViewProps {
   actions?: ReactNode;
   /** Gives the view a right panel. */
   tabs?: PanelTab[];
+  /** Keeps the panel empty until the middle of the window has been drawn with what it is loading. */
+  isLoading?: boolean;
   children: ReactNode;
 }
 
 /** The frame of every screen: a header, the body, and optionally the right panel. */
-export function View({ title, beside, actions, tabs, children }: ViewProps) {
+export function View({ title, beside, actions, tabs, isLoading = false, children }: ViewProps) {
   const sidebar = usePane('sidebar');
   const panel = usePane('panel');
   const waiting = useInboxCount();
@@ -71,7 +74,7 @@ export function View({ title, beside, actions, tabs, children }: ViewProps) {
           {children}
         </main>
       </Pane>
-      {tabs && <Panel tabs={tabs} />}
+      {tabs && <Panel tabs={tabs} isLoading={isLoading} />}
     </Group>
   );
 }
@@ -96,12 +99,15 @@ function PanelTabButton({ id, label }: PanelTab) {
   );
 }
 
-function Panel({ tabs }: { tabs: PanelTab[] }) {
+function Panel({ tabs, isLoading }: { tabs: PanelTab[]; isLoading: boolean }) {
   const { docked, open, toggle } = usePane('panel');
   const chosen = useLayout((layout) => layout.tab);
   useShortcut('e', toggle);
   // The middle of the window is drawn first.
-  const isDue = useDeferredValue(true, false);
+  const [isDue, setIsDue] = useState(false);
+  useEffect(() => {
+    if (!isLoading) void afterFrame().then(() => startTransition(() => setIsDue(true)));
+  }, [isLoading]);
 
   const content = (
     <Tabs.Root

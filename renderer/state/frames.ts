@@ -23,7 +23,8 @@ let lastWheelAt = -Infinity;
 window.addEventListener('wheel', () => (lastWheelAt = performance.now()), { capture: true, passive: true });
 
 /** Resolves at once unless the user is scrolling. Work that cannot be split waits for this, so as not to jolt the scroll. */
-export async function whenScrollingRests(): Promise<void> {
-  while (performance.now() - lastWheelAt < SCROLL_REST_MS)
+export async function whenScrollingRests(atMostMs = Infinity): Promise<void> {
+  const deadline = performance.now() + atMostMs;
+  while (performance.now() - lastWheelAt < SCROLL_REST_MS && performance.now() < deadline)
     await new Promise((resolve) => setTimeout(resolve, SCROLL_REST_MS));
 }

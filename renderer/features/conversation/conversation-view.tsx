@@ -94,6 +94,7 @@ function OpenConversation({ conversation, timeline, route }: OpenProps) {
   const parts = { conversation, timeline, turns };
   const hasArtifacts = useHasArtifacts(conversationId);
   const hasNoSteps = useStore(timeline, ({ steps }) => steps?.length === 0) && !session;
+  const isLoading = useStore(timeline, ({ steps, failure }) => steps === null && failure === null);
   // The artifacts are all that can be read of an encrypted conversation, so they take the timeline's place.
   const artifacts = hasArtifacts && conversationId !== null && <ArtifactsPanel conversationId={conversationId} />;
   const terminalTarget = terminalTargetOf(conversation);
@@ -129,6 +130,7 @@ function OpenConversation({ conversation, timeline, route }: OpenProps) {
         beside={<TitleNotes conversation={conversation} />}
         actions={<HeaderActions conversation={conversation} isWarned={isWarned} />}
         tabs={tabs}
+        isLoading={isLoading}
       >
         {terminalTarget && session && <ConfigNotice terminalTarget={terminalTarget} />}
         {conversationId !== null && !nested && <HandoffBanner conversationId={conversationId} />}

@@ -23,7 +23,7 @@ async function open(times, segments) {
   const show = (timeline) => core.shown.push(timeline);
   core.loader = new TimelineLoader(
     { conversationId: 'c', sessionId: 's' },
-    { fetchPage, whenIdle: async () => {}, show },
+    { fetchPage, whenIdle: async () => {}, giveWay: async () => {}, show },
   );
   core.after = async (...changes) => {
     core.asked = [];
@@ -46,6 +46,12 @@ test.each([
   core.steps = stepsAt(times);
   expect(await core.after(TRANSCRIPT_GREW)).toEqual(core.steps);
   expect(core.asked).toHaveLength(pagesNeeded);
+});
+
+test('earlier steps are shown nearest first, in stretches that double', async () => {
+  const core = await open([...Array(8002).keys()]);
+  expect(await core.after()).toEqual(core.steps);
+  expect(core.shown.map(({ steps }) => steps[0].index)).toEqual([8000, 7000, 5000, 1000, 0]);
 });
 
 test('steps of the trace need no fetch, except the first after a turn from elsewhere', async () => {

@@ -23,6 +23,8 @@ interface Dependencies {
   fetchPage: FetchPage;
   /** Resolves when the window has drawn what it has. */
   whenIdle(): Promise<unknown>;
+  /** Awaited before each earlier page but the nearest, so that loading does not jolt a reader who is scrolling. */
+  giveWay(): Promise<unknown>;
   /** `isStreaming` is set when only steps of a running turn have changed, so that the drawing may be put off. */
   show(timeline: LoadedTimeline, isStreaming: boolean): void;
 }
@@ -50,8 +52,10 @@ export class TimelineLoader {
   #shown: LoadedTimeline = { steps: null, segments: [], failure: null };
   /** The steps from this position to the end are all shown. */
   #completeFrom = 0;
-  /** The steps from the start. They are shown together once they reach `#completeFrom`. */
+  /** The stretch before those, as far as it has loaded. It is shown once it reaches `#completeFrom`. */
   #earlier: Step[] = [];
+  /** Nearest first, and each twice as long as the last, since every stretch that is shown has all rows laid out again. */
+  #stretchLength = PAGE_STEPS;
   /** Steps of the trace that arrived while the last page was being fetched. That page may be older than they are. */
   #arrived: Step[] | null = null;
   #due: { tail?: boolean; segments?: boolean; around?: number } = {};
@@ -152,7 +156,7 @@ export class TimelineLoader {
     // After a deep rewind or a long absence the page does not begin on a known step, and all is loaded anew.
     const joins =
       first && counterpart && first.index >= this.#completeFrom && identityOf(first) === identityOf(counterpart);
-    if (!joins) [this.#completeFrom, this.#earlier] = [first?.index ?? 0, []];
+    if (!joins) [this.#completeFrom, this.#earlier, this.#stretchLength] = [first?.index ?? 0, [], PAGE_STEPS];
     const steps = joins ? known.slice(0, at).concat(page.steps) : page.steps;
     this.#show({
       steps: mergeSteps(steps, this.#place(arrived, page.segments)),
@@ -183,15 +187,16 @@ export class TimelineLoader {
   }
 
   async #loadEarlier(): Promise<void> {
-    const cursor = this.#earlier.length;
+    const from = Math.max(this.#completeFrom - this.#stretchLength, 0);
+    const cursor = from + this.#earlier.length;
     // The last steps are drawn before the earlier ones compete with them.
-    if (cursor === 0) await this.#deps.whenIdle();
+    await (this.#stretchLength === PAGE_STEPS && cursor === from ? this.#deps.whenIdle() : this.#deps.giveWay());
     if (this.#due.around !== undefined) return;
     const page = await this.#fetchEarlier(cursor, Math.min(PAGE_STEPS, this.#completeFrom - cursor));
     this.#earlier.push(...(page ?? []));
-    if (this.#earlier.length < this.#completeFrom) return;
+    if (from + this.#earlier.length < this.#completeFrom) return;
     const steps = mergeSteps(this.#earlier, this.#shown.steps ?? []);
-    [this.#completeFrom, this.#earlier] = [0, []];
+    [this.#completeFrom, this.#earlier, this.#stretchLength] = [from, [], 2 * this.#stretchLength];
     this.#show({ steps });
   }
 }

@@ -4,13 +4,18 @@ import { createStore, type StoreApi } from 'zustand';
 import { placeIndex, type Conversation } from '#shared/conversations.ts';
 import type { Reveal } from '../../components/timeline/use-timeline-state.ts';
 import { call, feed } from '../../state/connection.ts';
-import { afterFrame, isKeyPending } from '../../state/frames.ts';
+import { afterFrame, isKeyPending, whenScrollingRests } from '../../state/frames.ts';
 import { whenIdle } from '../../state/idle.ts';
 import { Pacer } from '../../state/pacer.ts';
 import type { Route } from '../../state/routes.ts';
 import { useStepsOf } from '../../state/use-steps-of.ts';
 import { attempt } from '../../ui/toast.tsx';
 import { TimelineLoader, type FetchPage, type LoadedTimeline } from './timeline-loader.ts';
+
+/** No wheel gets through a page of steps in this time. */
+const GIVE_WAY_MS = 400;
+
+const giveWay = () => whenScrollingRests(GIVE_WAY_MS);
 
 export type ConversationRoute = Extract<Route, { view: 'conversation' | 'session' }>;
 
@@ -52,7 +57,7 @@ export function useTimeline(
   useStepsOf(sessionId);
   const startLoading = useEffectEvent(() => {
     const fetchPage: FetchPage = (paging) => call('conversations.steps', { id, ...paging });
-    return new TimelineLoader({ conversationId, sessionId }, { fetchPage, whenIdle, show: showIn(store) });
+    return new TimelineLoader({ conversationId, sessionId }, { fetchPage, whenIdle, giveWay, show: showIn(store) });
   });
   useLayoutEffect(() => {
     const started = (loader.current = startLoading());
