@@ -2,8 +2,11 @@ export const DAY_MS = 86_400_000;
 
 let countFormat: Intl.NumberFormat | undefined;
 
-/** `toLocaleString` would make a new formatter for each number. */
-export const formatCount = (count: number): string => (countFormat ??= new Intl.NumberFormat('en')).format(count);
+/** A thread's first formatter takes 15 ms to make, and most counts need none. */
+export function formatCount(count: number): string {
+  if (Number.isInteger(count) && count < 1000 && count > -1000) return String(count);
+  return (countFormat ??= new Intl.NumberFormat('en')).format(count);
+}
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import type { Environment } from '#shared/contract/call.ts';
 import { GimbalError } from '#shared/errors.ts';
 import { forChild } from '../platform/environment.ts';
+import { waitInLine } from '../platform/processes/start-line.ts';
 import { newMarker } from '../platform/processes/tree.ts';
 import { within } from '../platform/timing.ts';
 import { OWN_AGY_VARIABLE } from './hook-protocol.ts';
@@ -79,7 +80,8 @@ export function startAgyCommand(path: string, args: string[], options: CommandOp
 }
 
 /** Runs an agy command that answers and exits. */
-export function askAgy(path: string, args: string[], env: Environment): Promise<AgyReply> {
+export async function askAgy(path: string, args: string[], env: Environment): Promise<AgyReply> {
+  await waitInLine();
   const { stdin, reply } = startAgyCommand(path, args, { env });
   // Old agy hangs while stdin is open, and on the null device a signed-out agy opens a browser and waits.
   stdin.end();

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { setImmediate } from 'node:timers/promises';
+import { waitInLine } from '../platform/processes/start-line.ts';
 
 const MOST_OUTPUT_BYTES = 100_000_000;
 
@@ -19,14 +19,6 @@ interface Outcome {
   /** It ran out of time, or wrote more than can be held. */
   isOverLimit: boolean;
 }
-
-let lastInLine: Promise<unknown> = Promise.resolve();
-
-/**
- * Starting a program holds up the thread, in the app for about 10 ms. When many turns begin or end together, each start
- * gets a round of the event loop to itself, so that hooks and steps pass in between.
- */
-const waitInLine = () => (lastInLine = lastInLine.then(() => setImmediate()));
 
 /** A turn starts git a dozen times or more, and each start through execa would cost the host's thread three times as much. */
 export async function run(program: string, args: string[], { input, ...options }: Options): Promise<Outcome> {
