@@ -4,6 +4,7 @@ import { workerData } from 'node:worker_threads';
 import type { Reply } from '#shared/contract/desktop.ts';
 import type { Batch } from '#shared/contract/index.ts';
 import { toFailure } from '#shared/errors.ts';
+import { collectGarbageWhenIdle } from '../../platform/idle-gc.ts';
 import { logFailure } from '../../platform/log.ts';
 import { serveWorker } from '../../platform/worker-rpc.ts';
 import { linkApp, type AppLink } from './app-link.ts';
@@ -76,5 +77,6 @@ export class AppWorker {
 
 // A stray failure must not end the turns that are running.
 process.on('uncaughtException', log);
+collectGarbageWhenIdle();
 
 serveWorker<CoreEvent>((emit) => new AppWorker(emit));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { app, dialog, Menu, shell } from 'electron';
 import { typedCalls } from '#shared/contract/index.ts';
 import { messageOf } from '#shared/errors.ts';
+import { collectGarbageWhenIdle } from '../../platform/idle-gc.ts';
 import { CoreThread } from '../connection/core-thread.ts';
 import { Desktop } from './desktop.ts';
 import { intent, intentOf, isFolder, type Intent } from './intent.ts';
@@ -42,6 +43,7 @@ async function open(launch: Launch, asked: Intent): Promise<Desktop> {
   answerWindows(desktop);
   installMenu((command) => desktop.run(command));
   await desktop.follow(atLogin ? { type: 'hidden' } : asked);
+  collectGarbageWhenIdle();
   // The launcher, scripts/start-app.js, waits for this line.
   console.error('Gimbal has started.');
   return desktop;
