@@ -26,7 +26,7 @@ const compileEagerly: Plugin = {
 
 export default defineConfig({
   main: {
-    // Everything but SQLite and node-pty is bundled: a command that loads a few files starts much sooner than one that loads hundreds.
+    // Everything but the three `dependencies` is bundled: a command that loads a few files starts much sooner than one that loads hundreds.
     build: {
       // The names have no hash, so that an update replaces the entries of the app's compile cache.
       rolldownOptions: {

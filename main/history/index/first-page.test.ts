@@ -76,9 +76,9 @@ test('what changed while Gimbal was closed is announced to a client that has onl
 test('the index answers when the page is cut short, too short, or older than a choice of the user', async () => {
   const { restart, file } = await closedHistory();
   const cases = [
-    async () => void writeFileSync(file, readFileSync(file).subarray(0, 5000)),
+    async () => writeFileSync(file, readFileSync(file).subarray(0, 5000)),
     async () => FIRST_PAGE_CARDS + 1,
-    async (history) => void (await history.pin(uuid(1), true)),
+    (history) => history.pin(uuid(1), true),
   ];
   for (const prepare of cases) {
     expect(existsSync(file)).toBe(true);

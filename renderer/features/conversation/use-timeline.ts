@@ -63,6 +63,7 @@ export function useTimeline(
     const started = (loader.current = startLoading());
     const stopListening = feed.listen(started);
     started.reload();
+    // oxlint-disable-next-line react/set-state-in-effect -- the second render is the point, and precedes the paint
     setHasAsked(true);
     return () => {
       stopListening();
