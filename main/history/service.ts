@@ -112,7 +112,7 @@ export class History {
   async observe(id: string, observation: Observation | null): Promise<void> {
     if (observation) this.#observations.set(id, observation);
     else this.#observations.delete(id);
-    if (this.#worker.running) await this.#worker.call('observe', id, observation);
+    if (this.#worker.running || this.#worker.watching) await this.#worker.call('observe', id, observation);
   }
 
   /** Checks this conversation's files and Antigravity's list. It takes any id. */

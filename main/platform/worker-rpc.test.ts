@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { GimbalError } from '#shared/errors.ts';
 import { scratchDir } from '../../testing/scratch.ts';
-import { WorkerClient } from './worker-rpc.ts';
+import { startHistoryThread } from '../history/index/index-thread.ts';
 
 test('an error keeps its kind across the thread, and ending the thread fails pending and later calls', async () => {
   const overrides = {
@@ -11,8 +11,8 @@ test('an error keeps its kind across the thread, and ending the thread fails pen
     firstRunAt: 0,
     selectedId: null,
   };
-  const workerData = { dataDir: scratchDir(), geminiDir: scratchDir(), overrides, observations: new Map() };
-  const worker = new WorkerClient('index-worker', { workerData });
+  const options = { dataDir: scratchDir(), geminiDir: scratchDir(), overrides, observations: new Map() };
+  const worker = startHistoryThread(options, () => {});
   expect(await worker.call('projects')).toEqual([]);
   await expect(worker.call('breakdown', 'none')).rejects.toMatchObject({ name: 'GimbalError', kind: 'not_found' });
 

@@ -6,8 +6,13 @@ let file: string | null = null;
 
 /** From now on failures go to `logs/app.log`, uncaught ones too, which would otherwise each open a dialog. */
 export function startLog(dataDir: string): void {
-  mkdirSync(join(dataDir, 'logs'), { recursive: true, mode: 0o700 });
-  file = join(dataDir, 'logs', 'app.log');
+  try {
+    mkdirSync(join(dataDir, 'logs'), { recursive: true, mode: 0o700 });
+    file = join(dataDir, 'logs', 'app.log');
+  } catch (error) {
+    // The core meets the same full or read-only disk, and the window says what to do about it.
+    log('The log cannot be written', error);
+  }
   process.on('uncaughtException', logAs('An uncaught error'));
   process.on('unhandledRejection', logAs('An unhandled rejection'));
 }
