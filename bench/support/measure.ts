@@ -24,11 +24,16 @@ export function runNode(args: string[], env: NodeJS.ProcessEnv = {}): string {
 }
 
 // Loaded into every Node process of a command. An empty file is a process that is still running.
+// On Linux a process's maxRSS starts at the size of its parent, which here is the benchmark.
 const PROBE = `
   if (require('node:worker_threads').isMainThread) {
-    const write = (text) => require('node:fs').writeFileSync(require('node:path').join(__dirname, process.pid + '.rss'), text);
+    const { readFileSync, writeFileSync } = require('node:fs');
+    const write = (text) => writeFileSync(require('node:path').join(__dirname, process.pid + '.rss'), text);
+    const peakKb = () => process.platform === 'linux'
+      ? /VmHWM:\\s*(\\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]
+      : process.resourceUsage().maxRSS;
     write('');
-    process.on('exit', () => write(String(process.resourceUsage().maxRSS * 1024)));
+    process.on('exit', () => write(String(peakKb() * 1024)));
   }`;
 
 /** Runs a command and waits for the host that it started to exit. `peaks` has each process's peak resident bytes. */
