@@ -1,9 +1,12 @@
 import { Fragment, useEffect, useState } from 'react';
+import { whenScrollingRests } from '../../state/frames.ts';
 import { CopyButton } from '../../ui/button.tsx';
 import { Verbatim } from '../../ui/layout.tsx';
 import { highlight, type Lines } from './highlight.ts';
 
 const LONGEST_HIGHLIGHTED = 20_000;
+/** A block that is gone again within this time is never coloured, which leaves the processor to a fast scroll. */
+const SCROLLS_PAST_MS = 400;
 
 interface Highlighted {
   code: string;
@@ -13,8 +16,12 @@ interface Highlighted {
 export function CodeBlock({ code, language }: { code: string; language: string | null }) {
   const [highlighted, setHighlighted] = useState<Highlighted | null>(null);
   useEffect(() => {
-    if (language && code.length <= LONGEST_HIGHLIGHTED)
-      void highlight(code, language).then((lines) => setHighlighted({ code, lines }));
+    if (!language || code.length > LONGEST_HIGHLIGHTED) return undefined;
+    let isShown = true;
+    void whenScrollingRests(SCROLLS_PAST_MS).then(
+      async () => isShown && setHighlighted({ code, lines: await highlight(code, language) }),
+    );
+    return () => void (isShown = false);
   }, [code, language]);
 
   // While code streams in, what is coloured already stays so, and the new end follows plain.

@@ -10,7 +10,11 @@ import { BreakdownOnRequest } from './breakdown.tsx';
 import { Gaps, Health, Prompts, Tokens } from './context-sections.tsx';
 import { detailResource } from './resources.ts';
 
-const ContextChart = lazy(() => import('./context-chart.tsx').finally(() => whenScrollingRests()));
+const ContextChart = lazy(() =>
+  whenScrollingRests()
+    .then(() => import('./context-chart.tsx'))
+    .finally(() => whenScrollingRests()),
+);
 
 interface ContextProps {
   conversation: Conversation;
