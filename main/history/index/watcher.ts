@@ -11,6 +11,9 @@ const EXPECT_FOR = 30_000;
 
 const SIDE_FILE = /^(?:history\.jsonl|conversation_summaries\.db(?:-wal)?|agyhub_summaries_proto\.pb|.*\.json)$/;
 
+/** The event for a watched folder's own removal carries its name or its whole path, and not every system sends one. */
+const hasGone = (folder: string, name: string) => basename(name) === basename(folder) || !existsSync(folder);
+
 export interface WatchListener {
   conversations(ids: string[]): void;
   sideFiles(): void;
@@ -50,8 +53,8 @@ export class Watcher {
   #watch(folder: string, owner: string | null): FSWatcher | null {
     try {
       return watch(folder, (event, name) => {
-        // The folder itself has gone, and one that takes its place will need a watch of its own.
-        if (event === 'rename' && name === basename(folder)) this.#unwatch(folder);
+        // A folder that takes this one's place will need a watch of its own.
+        if (event === 'rename' && hasGone(folder, name ?? '')) this.#unwatch(folder);
         this.#notice(folder, owner, name ?? '', event === 'rename');
       }).on('error', () => this.#unwatch(folder));
     } catch (error) {
