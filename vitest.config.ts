@@ -12,6 +12,7 @@ export default defineConfig({
     env: { NODE_COMPILE_CACHE: join(import.meta.dirname, 'node_modules', '.cache', 'tests') },
     // Most tests start real processes, which is slow on a small machine.
     testTimeout: 120_000,
+    hookTimeout: 60_000,
     // They spend much of their time waiting, so even two cores can take three files at once.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 25 } },

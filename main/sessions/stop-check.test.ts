@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { EOL } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { startGimbal, write } from '../../testing/gimbal.ts';
@@ -19,7 +18,7 @@ describe.each(['acp', 'stream'])('the stop check over %s', (driver) => {
     expect(turn).toMatchObject({ status: 'completed', check: { status: 'passed', runs: 3 } });
     const stops = gimbal.agents()[0].hooks.filter(({ event }) => event === 'Stop');
     expect(stops.map(({ answer }) => answer.decision)).toEqual(['continue', 'continue', undefined]);
-    expect(stops[0].answer.reason).toContain(`looking for it${EOL}`);
+    expect(stops[0].answer.reason).toMatch(/Its output:.*looking for it/s);
   });
 
   test('gives up after the set number of reworks', async () => {

@@ -36,7 +36,7 @@ test('the guard turns away the built-in tools that the editor offers, only with 
   await machine.call('settings.set', { key: 'editorTools', value: false });
   expect(await rulings(machine, { capabilities })).toEqual([through, through, through, through]);
   expect(serversOf(machine)).toEqual([]);
-}, 60_000);
+});
 
 test("the editor's tools are judged as the calls that they stand in for", async () => {
   const Path = '{{cwd}}/a.txt';

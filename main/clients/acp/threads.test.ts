@@ -38,7 +38,7 @@ test('after a kill in mid-turn, with no app, a load replays everything and the c
   ]);
   expect(await loaded.say('More')).toBe('Done.');
   expect(new Set(machine.prompts().map(({ conversationId }) => conversationId)).size).toBe(1);
-}, 60_000);
+});
 
 test('the client outlasts its host', async () => {
   needsGit();
@@ -51,7 +51,7 @@ test('the client outlasts its host', async () => {
   expect(await lost).toMatchObject({ data: { kind: 'interrupted' } });
   await machine.killHost('SIGTERM');
   expect(await thread.say('Again')).toBe('Here.');
-}, 60_000);
+});
 
 test('a turn outlives a killed editor only while a window is open, and never a closed session', async () => {
   const machine = await hostedMachine({ turns: [hanging] });
@@ -67,7 +67,7 @@ test('a turn outlives a killed editor only while a window is open, and never a c
   expect(await leaveBy((editor, { sessionId }) => editor.request('session/close', { sessionId }))).toBe('cancelled');
   expect(await leaveBy(({ hangUp, child }) => (hangUp(), child))).toBe('cancelled');
   expect(await leaveBy(({ child }) => (child.kill('SIGKILL'), child))).toBe('running');
-}, 60_000);
+});
 
 test('a session begun elsewhere is listed, and resumes without a replay', async () => {
   needsGit();

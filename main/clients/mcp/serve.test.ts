@@ -73,7 +73,7 @@ test('with no app, a turn outlives its caller, and a later one finds it, waits f
   expect(await tool('cancel', { sessionId })).toMatchObject({ turnId, status: 'cancelled' });
   await machine.killHost();
   expect(await wait()).toMatchObject({ status: 'cancelled', response: 'Half way.', isError: true });
-}, 60_000);
+});
 
 test('no wait is longer than a client can bear', () => {
   expect(deadlineIn(3600) - Date.now()).toBeLessThanOrEqual(45_000);

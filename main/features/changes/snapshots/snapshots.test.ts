@@ -222,7 +222,7 @@ describe('a snapshot and its undo', () => {
       expect(everythingIn(cwd)).toEqual(before);
     });
     await fc.assert(property, { numRuns: 20 });
-  }, 90_000);
+  });
 });
 
 describe('ignore rules', () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { commandLine } from '../../../../testing/command.ts';
 import { scratchMachine, startGimbal } from '../../../../testing/gimbal.ts';
-import { ON_WINE } from '../../../../testing/platform.ts';
+import { ON_WINDOWS, ON_WINE } from '../../../../testing/platform.ts';
 import { isAlive } from '../../../../testing/processes.ts';
 import { probeAgy } from '../../../agy/probe.ts';
 import { HookServer } from '../../../supervision/hooks/server.ts';
@@ -35,7 +35,8 @@ test(
     expect(possible.filter(({ status }) => status !== 'pass')).toEqual([]);
     expect(report.checks.length).toBeGreaterThan(24);
     const agents = agy.log().filter(({ argv }) => argv[0] === 'acp');
-    expect(agents.filter(({ pid, cwd }) => isAlive(pid) || existsSync(cwd))).toEqual([]);
+    // Windows soon gives an ended process's id to another. There, a folder cannot be removed while a process runs in it.
+    expect(agents.filter(({ pid, cwd }) => existsSync(cwd) || (!ON_WINDOWS && isAlive(pid)))).toEqual([]);
     expect(existsSync(agy.geminiDir)).toBe(false);
   },
 );
