@@ -74,7 +74,8 @@ test('after a kill the turn is interrupted with all it had, leftovers are ended,
 
 test('a call whose hook is open when Gimbal is killed does not run, nor does the next', async () => {
   const { json, agy, killHost, env, workspace } = commandLine({
-    neverExit: true,
+    // On Windows the next host cannot trace an agy whose launcher has ended, and it would outlive the test.
+    neverExit: !ON_WINDOWS,
     ...playing(write('first.txt'), write('second.txt')),
   });
   // A question is held in the hook for as long as somebody could answer it.
