@@ -155,3 +155,22 @@ test('an Inbox with one item of each kind is cleared, by keyboard alone', async 
   await expect(page.getByText('Nothing is waiting for you')).toBeVisible();
   await expect.poll(system.tooltip).toBe('Gimbal');
 });
+
+test('replies that follow each other quickly in the open conversation are all marked read', async ({ gimbal }) => {
+  await gimbal.open({ turns: [{ actions: [{ say: 'Answered: {{prompt}}' }] }] });
+  // A busy window draws several changes in one go, and so never sees the conversation as read between two replies.
+  await gimbal.app.evaluate(({ BrowserWindow }) => {
+    const [{ webContents }] = BrowserWindow.getAllWindows();
+    const send = webContents.send.bind(webContents);
+    webContents.send = (channel, event) =>
+      send(channel, channel === 'gimbal:event' ? event.replaceAll('"unread":false', '"unread":true') : event);
+  });
+  const { sessionId } = await gimbal.start('one');
+  for (const prompt of ['two', 'three']) {
+    await gimbal.call('sessions.wait', { sessionId });
+    await gimbal.send(prompt);
+    await expect(gimbal.timeline).toContainText(`Answered: ${prompt}`);
+  }
+  await gimbal.call('sessions.wait', { sessionId });
+  await expect.poll(() => gimbal.call('sessions.list', {})).toMatchObject([{ unread: false }]);
+});
