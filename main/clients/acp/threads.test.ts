@@ -137,10 +137,12 @@ test('signed out, it asks for a sign-in, and switches agy to a key only when ask
   expect(switches()).toEqual([]);
   await keyed.request('authenticate', { methodId: byKey.id });
   expect(switches().map(({ params }) => params)).toEqual([{ methodId: 'gemini-api-key' }]);
-  const stored = readdirSync(machine.dataDir, { recursive: true, withFileTypes: true }).filter(
-    (entry) => entry.isFile() && !entry.name.includes('lock'),
-  );
-  expect(stored.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(key))).toEqual([]);
+  const filesWith = (text) =>
+    readdirSync(machine.dataDir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && !entry.name.includes('lock'))
+      .filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text));
+  // Git tidies the snapshots meanwhile, so a listed file can be gone. The poll then reads them all again.
+  await expect.poll(() => filesWith(key)).toEqual([]);
 });
 
 test('a missing agy is reported inside the first prompt', async () => {
