@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { integrationMachine, hostedMachine, openEditor, PIXEL, valuesOf } from '../../../testing/integrations.ts';
 import { command, playing } from '../../../testing/gimbal.ts';
 import { needsGit } from '../../../testing/platform.ts';
@@ -141,8 +141,8 @@ test('signed out, it asks for a sign-in, and switches agy to a key only when ask
     readdirSync(machine.dataDir, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile() && !entry.name.includes('lock'))
       .filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(text));
-  // Git tidies the snapshots meanwhile, so a listed file can be gone. The poll then reads them all again.
-  await expect.poll(() => filesWith(key)).toEqual([]);
+  // Git tidies the snapshots meanwhile, so a listed file can be gone. Only then are they read again.
+  expect(await vi.waitFor(() => filesWith(key), 30_000)).toEqual([]);
 });
 
 test('a missing agy is reported inside the first prompt', async () => {
